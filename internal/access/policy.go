@@ -1,0 +1,22 @@
+// Package access answers one question for every tool: may this path be read,
+// or written? File skills ask it for each path, and the sandbox turns its
+// entries into mounts and Landlock rules, so the two cannot disagree.
+package access
+
+// Policy is the file policy as configured. Every path is absolute and clean,
+// but may hold symbolic links and need not exist.
+type Policy struct {
+	// Workspace is readable, and writable unless ReadOnly is set.
+	Workspace string
+	// ReadOnly withholds the write grant on the workspace.
+	ReadOnly bool
+	// Home is the user's home directory, whose credential stores are hidden by default.
+	Home string
+
+	// Read and Write add to what may be touched; Protect and Hide take away.
+	Read, Write, Protect, Hide []string
+
+	// NeverWrite and NeverRead hold whatever the other lists say: the config,
+	// the binaries and the host's records.
+	NeverWrite, NeverRead []string
+}
