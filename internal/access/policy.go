@@ -3,6 +3,12 @@
 // entries into mounts and Landlock rules, so the two cannot disagree.
 package access
 
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
 // Policy is the file policy as configured. Every path is absolute and clean,
 // but may hold symbolic links and need not exist.
 type Policy struct {
@@ -19,4 +25,17 @@ type Policy struct {
 	// NeverWrite and NeverRead hold whatever the other lists say: the config,
 	// the binaries and the host's records.
 	NeverWrite, NeverRead []string
+}
+
+// Abs makes a path that a caller typed absolute: ~ is the home directory, and
+// a relative path starts at dir. It does not clean the path, because ".."
+// after a symbolic link can only be settled by following that link.
+func (p Policy) Abs(dir, path string) string {
+	if rest, ok := strings.CutPrefix(path, "~"); ok && p.Home != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return p.Home + rest
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return dir + string(filepath.Separator) + path
 }

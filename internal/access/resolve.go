@@ -1,0 +1,107 @@
+package access
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+)
+
+// Resolve follows the links in the policy's paths and adds the defaults.
+func (p Policy) Resolve(subject Subject) *Rules {
+	b := builder{Rules: &Rules{subject: subject}, links: linkCache{}}
+	b.Workspace, _ = b.links.follow(p.Workspace)
+	b.addGrants(p)
+	b.addRepository(p.ReadOnly)
+	if p.Home != "" {
+		for _, store := range credentialStores() {
+			b.restrictByDefault(Hide, filepath.Join(p.Home, store))
+		}
+	}
+	b.restrictAll(Protect, p.Protect)
+	b.restrictAll(Hide, p.Hide)
+	b.restrictAll(NeverWrite, p.NeverWrite)
+	b.restrictAll(NeverRead, p.NeverRead)
+	return b.Rules
+}
+
+// credentialStores lists, relative to the home directory, what is hidden by
+// default. ~/.npmrc and ~/.gitconfig are left out: installs and commits need them.
+func credentialStores() []string {
+	return []string{
+		".ssh", ".aws", ".gnupg", ".kube", ".azure", ".docker", ".netrc", ".git-credentials",
+		".pgpass", ".pypirc", ".vault-token", ".password-store", ".cargo/credentials.toml",
+		".terraform.d/credentials.tfrc.json", ".config/gcloud", ".config/gh", ".config/git/credentials",
+		".local/share/keyrings", "Library/Keychains",
+	}
+}
+
+type builder struct {
+	*Rules
+	links linkCache
+}
+
+// addGrants leaves out a grant that passes through a link which the agent
+// could have made: pointing that link elsewhere would widen the policy.
+func (b *builder) addGrants(p Policy) {
+	own := Entry{Path: b.Workspace, Kind: Write, Default: true}
+	if p.ReadOnly {
+		own.Kind = Read
+	}
+	b.entries = append(b.entries, own)
+
+	writable := []string{b.Workspace}
+	for _, path := range p.Write {
+		target, _ := b.links.follow(path)
+		writable = append(writable, target)
+	}
+	for _, path := range p.Write {
+		b.grant(Write, path, writable)
+	}
+	for _, path := range p.Read {
+		b.grant(Read, path, writable)
+	}
+}
+
+func (b *builder) grant(kind Kind, path string, writable []string) {
+	target, links := b.links.follow(path)
+	for _, link := range links {
+		if slices.ContainsFunc(writable, func(dir string) bool { return Within(dir, link) }) {
+			b.Warnings = append(b.Warnings, fmt.Sprintf(
+				"access entry %q is ignored: it passes through the link %q, which tools could repoint; name the link's target instead", path, link))
+			return
+		}
+	}
+	b.entries = append(b.entries, Entry{Path: target, Kind: kind})
+}
+
+func (b *builder) restrictAll(kind Kind, paths []string) {
+	for _, path := range paths {
+		b.restrict(Entry{Path: path, Kind: kind})
+	}
+}
+
+// restrictByDefault gives way to a grant that names the very same path.
+func (b *builder) restrictByDefault(kind Kind, path string) {
+	target, _ := b.links.follow(path)
+	named := slices.ContainsFunc(b.entries, func(e Entry) bool {
+		return !e.Default && e.Path == target && (e.Kind == Write || e.Kind == Read && kind == Hide)
+	})
+	if !named {
+		b.restrict(Entry{Path: path, Kind: kind, Default: true})
+	}
+}
+
+func (b *builder) restrict(e Entry) {
+	target, links := b.links.follow(e.Path)
+	e.Path = target
+	b.entries = append(b.entries, e)
+	for _, link := range links {
+		guard := Entry{Path: link, Kind: Protect, Default: e.Default, Link: true}
+		if e.Kind >= NeverWrite {
+			guard.Kind = NeverWrite
+		}
+		if b.CanWrite(link) == nil {
+			b.entries = append(b.entries, guard)
+		}
+	}
+}
