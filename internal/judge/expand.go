@@ -1,0 +1,248 @@
+package judge
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// quoting is where a part of a word stands.
+type quoting int
+
+const (
+	unquoted quoting = iota
+	quoted           // in double quotes, or assigned: not split, no wildcards
+	document         // in a here-document
+)
+
+// A draft is a word being put together.
+type draft struct {
+	word
+	texts, guesses strings.Builder
+}
+
+func (d *draft) add(text, guess string) {
+	d.texts.WriteString(text)
+	d.guesses.WriteString(guess)
+}
+
+// words expands a command's arguments, and judges the commands inside them.
+func (s *scan) words(at *scope, args []*syntax.Word) []word {
+	out := make([]word, 0, len(args))
+	for _, arg := range args {
+		for _, each := range s.braces(arg) {
+			w := s.word(at, each, unquoted)
+			if w.text != "" || each == arg || len(each.Parts) > 0 && !onlyLiterals(each) {
+				out = append(out, w)
+			}
+		}
+	}
+	return out
+}
+
+func onlyLiterals(w *syntax.Word) bool {
+	for _, part := range w.Parts {
+		if _, ok := part.(*syntax.Lit); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// braces expands {a,b} as bash does. Past the limits, what lies between the
+// braces counts as unknown.
+func (s *scan) braces(w *syntax.Word) []*syntax.Word {
+	opened, size := 0, 0
+	for _, part := range w.Parts {
+		size++
+		if lit, ok := part.(*syntax.Lit); ok {
+			opened, size = opened+strings.Count(lit.Value, "{"), size+len(lit.Value)
+		}
+	}
+	split := *w
+	if opened > maxBraces {
+		return []*syntax.Word{vagueBraces(w)}
+	}
+	if opened == 0 || !syntax.SplitBraces(&split) {
+		return []*syntax.Word{w}
+	}
+	var out []*syntax.Word
+	for each, err := range expand.BracesSeq(nil, &split) {
+		if err != nil || len(out) == maxBraceWords || !s.spend(size) {
+			return append(out, vagueBraces(w))
+		}
+		out = append(out, each)
+	}
+	return out
+}
+
+// vagueBraces turns a word into a wildcard from its first brace on.
+func vagueBraces(w *syntax.Word) *syntax.Word {
+	vague, open := &syntax.Word{}, false
+	for _, part := range w.Parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			if head, _, found := strings.Cut(part.Value, "{"); !open {
+				vague.Parts, open = append(vague.Parts, &syntax.Lit{Value: head}), found
+			}
+		case *syntax.SglQuoted:
+			if !open {
+				vague.Parts = append(vague.Parts, part)
+			}
+		default:
+			if open {
+				vague.Parts = append(vague.Parts, &syntax.Lit{Value: "*"})
+			}
+			vague.Parts = append(vague.Parts, part)
+		}
+	}
+	vague.Parts = append(vague.Parts, &syntax.Lit{Value: "*" + hole})
+	return vague
+}
+
+func (s *scan) word(at *scope, w *syntax.Word, q quoting) word {
+	if w == nil {
+		return word{}
+	}
+	var d draft
+	for i, part := range w.Parts {
+		if lit, ok := part.(*syntax.Lit); ok && i == 0 && q != document && strings.HasPrefix(lit.Value, "~") {
+			part = s.tilde(at, &d, lit.Value)
+		}
+		s.part(at, &d, part, q)
+	}
+	d.text, d.guess = d.texts.String(), d.guesses.String()
+	if d.wild {
+		d.text, d.many = wildcardsToHoles(d.text), true
+	}
+	s.spend(len(d.guess) + wordCost)
+	return d.word
+}
+
+// tilde adds the directory that a leading ~ names, and returns the rest.
+func (s *scan) tilde(at *scope, d *draft, text string) *syntax.Lit {
+	user, _, _ := strings.Cut(text[1:], "/")
+	switch user {
+	case "":
+		d.add(s.home, s.vars["HOME"].guess)
+	case "+":
+		d.add(hole, at.dir)
+	case "root":
+		d.add("/root", "/root")
+	default:
+		if !syntax.ValidName(user) {
+			return &syntax.Lit{Value: text}
+		}
+		d.add("/"+hole, "/home/"+user)
+	}
+	return &syntax.Lit{Value: text[1+len(user):]}
+}
+
+func (s *scan) part(at *scope, d *draft, part syntax.WordPart, q quoting) {
+	switch part := part.(type) {
+	case *syntax.Lit:
+		text := unescape(part.Value, [...]string{unquoted: "", quoted: "$`\"\\", document: "$`\\"}[q])
+		d.wild = d.wild || q == unquoted && hasWildcard(part.Value, d.texts.Len() > 0)
+		d.add(text, text)
+	case *syntax.SglQuoted:
+		text := part.Value
+		if part.Dollar {
+			text = decodeEscapes(text)
+		}
+		d.add(text, text)
+	case *syntax.DblQuoted:
+		for _, inner := range part.Parts {
+			s.part(at, d, inner, quoted)
+		}
+	case *syntax.ParamExp:
+		s.parameter(at, d, part, q)
+	case *syntax.CmdSubst:
+		s.substitution(at, d, part, q)
+	case *syntax.ProcSubst:
+		d.fetched, d.piped = s.subshell(at, part.Stmts).fetched || d.fetched, true
+		d.add("/dev/fd/63", "/dev/fd/63")
+	case *syntax.ExtGlob:
+		d.wild = true
+		d.add("*", hole)
+	default: // arithmetic, which gives one number
+		s.walk(at, part)
+		d.add(hole, hole)
+	}
+}
+
+func (s *scan) parameter(at *scope, d *draft, p *syntax.ParamExp, q quoting) {
+	name := ""
+	if p.Param != nil {
+		name = p.Param.Value
+	}
+	before := s.fetches
+	s.walk(at, p)
+	value, ok := s.vars[name]
+	if name == "PWD" {
+		value, ok = literal(at.dir), true
+	}
+	if !ok || !keepsValue(p) {
+		value.guess = hole
+	}
+	single := p.Length || keepsValue(p) && list("HOME PWD USER UID RANDOM ? $ # !").has(name)
+	d.unknown(value, q == unquoted && !single || !p.Length && (name == "@" || p.Index != nil || p.Names != 0))
+	d.fetched = d.fetched || s.fetches > before
+	d.wild = d.wild || q == unquoted && hasWildcard(value.guess, false)
+}
+
+// keepsValue reports whether a variable that is set expands to its own value.
+func keepsValue(p *syntax.ParamExp) bool {
+	if p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil {
+		return false
+	}
+	return p.Exp == nil || p.Exp.Op >= syntax.DefaultUnset && p.Exp.Op <= syntax.AssignUnsetOrNull
+}
+
+func (s *scan) substitution(at *scope, d *draft, c *syntax.CmdSubst, q quoting) {
+	out := s.subshell(at, c.Stmts)
+	out.guess = strings.TrimRight(out.guess, "\n")
+	d.unknown(out.word, q == unquoted && !out.single)
+}
+
+func (d *draft) unknown(value word, splits bool) {
+	d.add(hole, value.guess)
+	d.fetched = d.fetched || value.fetched
+	d.splits, d.many = d.splits || splits, d.many || splits
+}
+
+// hasWildcard looks for *, ? or a class. A class may have opened in an earlier
+// part of the word, if there is one.
+func hasWildcard(text string, continued bool) bool {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '[':
+			continued = true
+		case '*', '?':
+			return true
+		case ']':
+			if continued {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func wildcardsToHoles(text string) string {
+	if open, end := strings.Index(text, "["), strings.LastIndex(text, "]"); open >= 0 && end > open {
+		text = text[:open] + hole + text[end+1:]
+	}
+	return strings.NewReplacer("*", hole, "?", hole).Replace(text)
+}
+
+// decodeEscapes reads \n, \x41 and their like, as $'...', echo and printf do.
+func decodeEscapes(text string) string {
+	decoded, _, err := expand.Format(&expand.Config{}, text, nil)
+	if err != nil {
+		return hole
+	}
+	return decoded
+}
