@@ -82,7 +82,10 @@ func New(o Options) (*Judge, error) {
 // is past a limit of size or nesting, which the caller must not run.
 func (j *Judge) Decide(in Intent) (Verdict, error) {
 	s := newScan(j, in.Tool)
-	start := scope{dir: slashed(in.Dir), stdin: stream{open: in.Stdin}}
+	start := scope{dir: slashed(in.Dir)}
+	if in.Stdin {
+		start.stdin = unknownStream()
+	}
 	for _, argv := range in.Commands {
 		at := start
 		s.command(&at, literals(argv))

@@ -40,7 +40,7 @@ func newCall(argv []word) *call {
 func (r *rule) match(c *call) certainty {
 	named := r.command.match(c.name)
 	switch {
-	case c.program.splits:
+	case c.program.many:
 		return maybe
 	case named == no:
 		return no

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -80,11 +81,15 @@ func (s *scan) read(at *scope, text string, lang syntax.LangVariant) error {
 	if !s.spend(len(text) + wordCost) {
 		return nil
 	}
-	file, err := syntax.NewParser(syntax.Variant(lang)).Parse(&shallowReader{strings.NewReader(text), s}, "")
-	if file != nil {
-		s.stmts(at, file.Stmts)
+	var stmts []*syntax.Stmt
+	var failure error
+	for stmt, err := range syntax.NewParser(syntax.Variant(lang)).StmtsSeq(&shallowReader{strings.NewReader(text), s}) {
+		if failure = cmp.Or(failure, err); failure == nil {
+			stmts = append(stmts, stmt) // its here-document is still to come
+		}
 	}
-	return err
+	s.stmts(at, stmts)
+	return failure
 }
 
 // A shallowReader cuts off the parser's input once it has recursed too deep.

@@ -96,20 +96,8 @@ func (s *scan) walk(at *scope, root syntax.Node) {
 			return false
 		}
 		s.depth++
-		if p, ok := node.(*syntax.ParamExp); ok && p.Slice != nil {
-			s.walkSlice(at, p.Slice)
-		}
 		return true
 	})
-}
-
-// walkSlice visits the bounds in ${a:x:y}, which syntax.Walk may leave out.
-func (s *scan) walkSlice(at *scope, slice *syntax.Slice) {
-	for _, bound := range []syntax.ArithmExpr{slice.Offset, slice.Length} {
-		if bound != nil {
-			s.walk(at, bound)
-		}
-	}
 }
 
 func isPipe(op syntax.BinCmdOperator) bool { return op == syntax.Pipe || op == syntax.PipeAll }
