@@ -133,10 +133,11 @@ func (l *Log) write(r Record, now time.Time) error {
 	return nil
 }
 
-// startFile first stamps the lock file with the new day. That tells other
-// hosts to look for a newer file, and saves listing the directory each time.
+// startFile first moves the lock file's time on, by a step that every file
+// system can store. That tells other hosts to look for a newer file, and saves
+// them listing the directory for each line.
 func (l *Log) startFile(now time.Time) error {
-	if err := os.Chtimes(l.lock.Path(), time.Time{}, now.Truncate(24*time.Hour)); err != nil {
+	if err := os.Chtimes(l.lock.Path(), time.Time{}, l.stamp.Add(2*time.Second)); err != nil {
 		return err
 	}
 	return l.use(fileName(now))

@@ -17,7 +17,10 @@ import (
 // MaxBytes is the size of the largest file that [Parse] accepts.
 const MaxBytes = 1 << 20
 
-const maxDepth = 64
+const (
+	maxDepth       = 64
+	maxDiagnostics = 200
+)
 
 // File is a parsed config file.
 type File struct {
@@ -87,6 +90,8 @@ func (p *parser) isText() bool {
 	case !utf8.Valid(p.src):
 		line := slices.IndexFunc(bytes.Split(p.src, []byte("\n")), func(text []byte) bool { return !utf8.Valid(text) })
 		p.report(line+1, "this line is not UTF-8; save the file as UTF-8")
+	case bytes.HasPrefix(bytes.TrimSpace(p.src), []byte("```")):
+		p.report(1, "the file starts with a Markdown fence; remove the ``` lines")
 	default:
 		p.src = bytes.ReplaceAll(bytes.ReplaceAll(p.src, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 		return true
@@ -95,7 +100,9 @@ func (p *parser) isText() bool {
 }
 
 func (p *parser) report(line int, format string, args ...any) {
-	p.diagnostics = append(p.diagnostics, Diagnostic{p.name, line, fmt.Sprintf(format, args...)})
+	if len(p.diagnostics) < maxDiagnostics {
+		p.diagnostics = append(p.diagnostics, Diagnostic{p.name, line, fmt.Sprintf(format, args...)})
+	}
 }
 
 // adopt takes over the library's diagnostics.

@@ -50,8 +50,8 @@ func (e *entry) find(key string) *entry {
 		return e.items[i]
 	}
 	var found *entry
-	for name, member := range e.members {
-		if sameKey(name, key) && (found == nil || member.line < found.line) {
+	for typed, member := range e.members {
+		if sameKey(typed, key) && (found == nil || member.line < found.line) {
 			found = member
 		}
 	}
@@ -80,7 +80,7 @@ func (p *parser) set(object *entry, path []string, member *entry) {
 		p.merge(first, path, member)
 	default:
 		p.report(max(first.line, member.line), "%q is set twice, on lines %d and %d; keep one",
-			strings.Join(path, "."), min(first.line, member.line), max(first.line, member.line))
+			name(path), min(first.line, member.line), max(first.line, member.line))
 	}
 }
 
@@ -91,3 +91,12 @@ func (p *parser) merge(object *entry, path []string, from *entry) {
 }
 
 func child(path []string, key string) []string { return append(slices.Clip(path), key) }
+
+// name words a path for a message.
+func name(path []string) string {
+	keys := make([]string, len(path))
+	for i, key := range path {
+		keys[i] = strings.ToValidUTF8(key[:min(len(key), 60)], "")
+	}
+	return strings.Join(keys, ".")
+}

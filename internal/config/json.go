@@ -93,14 +93,14 @@ func (p *parser) jsonObject(expr hcl.Expression, path []string) *entry {
 	object.labels = len(path) == 1
 	for _, pair := range pairs {
 		key := p.jsonValue(pair.Key, nil)
-		name, _ := key.scalar.(string)
-		if name == "//" {
+		typed, _ := key.scalar.(string)
+		if typed == "//" {
 			continue
 		}
-		member := p.jsonValue(pair.Value, child(path, name))
+		member := p.jsonValue(pair.Value, child(path, typed))
 		member.line = key.line
 		object.labels = object.labels && member.members != nil
-		p.set(object, child(path, name), member)
+		p.set(object, child(path, typed), member)
 	}
 	return object
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -70,7 +71,7 @@ func (p *parser) assign(object *entry, path []string, key hcl.Range, expr hclsyn
 // expression reads a value that is written out. Nothing is evaluated, so a
 // file costs no more than its size. It returns nil after a diagnostic.
 func (p *parser) expression(expr hclsyntax.Expression, path []string) *entry {
-	line, name := expr.Range().Start.Line, strings.Join(path, ".")
+	line := expr.Range().Start.Line
 	source := expr.Range().SliceBytes(p.src)
 	switch expr := expr.(type) {
 	case *hclsyntax.ParenthesesExpr:
@@ -83,14 +84,14 @@ func (p *parser) expression(expr hclsyntax.Expression, path []string) *entry {
 		if lower := strings.ToLower(string(source)); lower == "true" || lower == "false" {
 			return &entry{line: line, scalar: lower == "true"}
 		}
-		p.report(line, "%q needs quotes around its value: %q", name, source)
+		p.report(line, "%q needs quotes around its value: %q", name(path), source)
 		return nil
 	}
 	if value, ok := literal(expr, string(source)); ok {
 		return &entry{line: line, scalar: value}
 	}
 	p.report(line, "%q must be written out: there are no variables, functions or arithmetic; "+
-		"put text in quotes, with ~ for the home directory and $${ for a literal ${", name)
+		"put text in quotes, with ~ for the home directory and $${ for a literal ${", name(path))
 	return nil
 }
 
@@ -110,7 +111,7 @@ func (p *parser) objectExpression(expr *hclsyntax.ObjectConsExpr, path []string)
 		if key, ok := objectKey(item.KeyExpr); ok {
 			p.assign(object, child(path, key), item.KeyExpr.Range(), item.ValueExpr)
 		} else {
-			p.report(item.KeyExpr.Range().Start.Line, "a key in %q must be a name or a quoted string", strings.Join(path, "."))
+			p.report(item.KeyExpr.Range().Start.Line, "a key in %q must be a name or a quoted string", name(path))
 		}
 	}
 	return object
@@ -133,7 +134,8 @@ func objectKey(expr hclsyntax.Expression) (string, bool) {
 func literal(expr hclsyntax.Expression, source string) (any, bool) {
 	switch expr := expr.(type) {
 	case *hclsyntax.TemplateExpr:
-		return plainText(expr)
+		text, ok := plainText(expr)
+		return asTyped(text, source), ok
 	case *hclsyntax.UnaryOpExpr:
 		return number(source)
 	case *hclsyntax.LiteralValueExpr:
@@ -170,4 +172,14 @@ func plainText(template *hclsyntax.TemplateExpr) (string, bool) {
 		text.WriteString(piece.Val.AsString())
 	}
 	return text.String(), true
+}
+
+// asTyped undoes HCL's Unicode normalisation of a quoted string, after which a
+// path could name another file than the one to hide.
+func asTyped(text, source string) string {
+	typed, err := strconv.Unquote(strings.ReplaceAll(strings.ReplaceAll(source, "$${", "${"), "%%{", "%{"))
+	if err != nil || cty.NormalizeString(typed) != text {
+		return text
+	}
+	return typed
 }

@@ -37,7 +37,7 @@ func Compile(raw []byte) (*Schema, error) {
 	}
 	s.lint = c.lint
 	if c.foreign {
-		if s.backstop, err = resolve(raw); err != nil {
+		if s.backstop, err = resolve(raw, tree); err != nil {
 			return nil, fmt.Errorf("the schema is not valid: %w", err)
 		}
 	}
@@ -48,7 +48,10 @@ func Compile(raw []byte) (*Schema, error) {
 // objects nested more than one level, oneOf, $ref and unions with null.
 func (s *Schema) Lint() []string { return s.lint }
 
-func resolve(raw []byte) (*jsonschema.Resolved, error) {
+func resolve(raw []byte, tree any) (*jsonschema.Resolved, error) {
+	if err := checkRefs(tree); err != nil {
+		return nil, err
+	}
 	var full jsonschema.Schema
 	if err := json.Unmarshal(trimBOM(raw), &full); err != nil {
 		return nil, err
