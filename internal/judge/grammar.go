@@ -1,20 +1,24 @@
 package judge
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // A list is a set of names with spaces between them, so that it can be a constant.
 type list string
 
 func (l list) has(name string) bool {
-	for each := range strings.SplitSeq(string(l), " ") {
-		if each == name {
-			return name != ""
-		}
+	if name == "" || strings.Contains(name, " ") {
+		return false
 	}
-	return false
+	for rest := string(l); ; {
+		before, after, found := strings.Cut(rest, name)
+		if !found {
+			return false
+		}
+		if (before == "" || strings.HasSuffix(before, " ")) && (after == "" || after[0] == ' ') {
+			return true
+		}
+		_, rest, _ = strings.Cut(after, " ")
+	}
 }
 
 // A grammar is the little that is known of a program's arguments. It only
@@ -62,11 +66,6 @@ func grammarOf(program string) grammar {
 }
 
 func (g grammar) isVerb(text string) bool { return g.verbs.has(text) }
-
-// namesVerb reports whether every alternative of a rule's glob is a subcommand.
-func (g grammar) namesVerb(pattern glob) bool {
-	return !slices.ContainsFunc(pattern, func(a alternative) bool { return !g.isVerb(a.head) })
-}
 
 func (g grammar) takesValue(text string) bool {
 	if flags := g.bundle(text); flags != "" && text == "-"+flags {

@@ -56,12 +56,10 @@ func (r *rule) match(c *call) certainty {
 // certainly as need. Taking the earliest match is enough, so it is one pass.
 func (r *rule) matchArgs(c *call, need certainty) bool {
 	rest, flags := r.args, ""
-	verbFirst := len(rest) > 0 && c.grammar.namesVerb(rest[0])
 	for _, a := range c.args {
 		flags = union(flags, a.flags)
 		for len(rest) > 0 {
-			verb := verbFirst && len(rest) == len(r.args)
-			if c.matchArg(rest[0], a, verb, flags) < need {
+			if c.matchArg(rest[0], a, len(rest) == len(r.args), flags) < need {
 				break
 			}
 			rest = rest[1:]
@@ -76,9 +74,9 @@ func (r *rule) matchArgs(c *call, need certainty) bool {
 	return len(rest) == 0
 }
 
-// matchArg compares one glob with one argument. verb says that the glob names
-// a subcommand, and flags holds the short flags seen since the last match.
-func (c *call) matchArg(g glob, a argument, verb bool, flags string) certainty {
+// matchArg compares one glob with one argument. first says that the glob is the
+// rule's first, and flags holds the short flags seen since the last match.
+func (c *call) matchArg(g glob, a argument, first bool, flags string) certainty {
 	best := no
 	for _, alt := range g {
 		m := alt.match(a.text)
@@ -86,7 +84,7 @@ func (c *call) matchArg(g glob, a argument, verb bool, flags string) certainty {
 		if option && m != yes {
 			m = max(m, alt.matchShort(a, flags), alt.matchLong(a.text, c.name == "git"))
 		}
-		if m == maybe && (verb && a.afterVerb || (verb || option) && a.data) {
+		if m == maybe && (option && a.data || first && (a.afterVerb || a.data) && c.grammar.isVerb(alt.head)) {
 			continue
 		}
 		best = max(best, m)
