@@ -24,7 +24,7 @@ type span struct{ start, end int }
 type index struct {
 	sorted  []string
 	short   [][]byte
-	byHead  map[uint64][]string // longest first
+	byHead  map[uint64][]string // sorted
 	stride  int
 	longest int
 	// grams has bit n set where a pattern holds that sample at offset n.
@@ -45,7 +45,6 @@ func newIndex(sorted []string) *index {
 		long = append(long, p)
 		x.stride = min(x.stride, len(p)-gramLen+1)
 	}
-	slices.SortFunc(long, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, p := range long {
 		x.addLong(p)
 	}
@@ -111,12 +110,31 @@ func (x *index) matchLen(text []byte) int {
 	if len(text) < headLen {
 		return 0
 	}
-	for _, p := range x.byHead[binary.LittleEndian.Uint64(text)] {
-		if hasPrefix(text, p) {
+	// The last pattern that sorts before text is the answer, or shares with text
+	// at least as much as the answer does.
+	patterns := x.byHead[binary.LittleEndian.Uint64(text)]
+	for {
+		i := firstAfter(patterns, text) - 1
+		if i < 0 {
+			return 0
+		}
+		p := patterns[i]
+		if len(text) >= len(p) && string(text[:len(p)]) == p {
 			return len(p)
 		}
+		text, patterns = text[:sharedLen(text, p)], patterns[:i]
 	}
-	return 0
+}
+
+func firstAfter(sorted []string, text []byte) int {
+	return sort.Search(len(sorted), func(i int) bool { return sorted[i] > string(text) })
+}
+
+func sharedLen(text []byte, p string) (n int) {
+	for n < len(text) && n < len(p) && text[n] == p[n] {
+		n++
+	}
+	return n
 }
 
 func findShort(text []byte, limit int, p []byte) (found []span) {
@@ -150,10 +168,6 @@ func (x *index) unfinished(text []byte) int {
 }
 
 func (x *index) isProperPrefix(tail []byte) bool {
-	i := sort.Search(len(x.sorted), func(i int) bool { return x.sorted[i] > string(tail) })
+	i := firstAfter(x.sorted, tail)
 	return i < len(x.sorted) && len(x.sorted[i]) > len(tail) && x.sorted[i][:len(tail)] == string(tail)
-}
-
-func hasPrefix(text []byte, p string) bool {
-	return len(text) >= len(p) && string(text[:len(p)]) == p
 }

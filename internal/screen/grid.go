@@ -117,7 +117,7 @@ func (g *grid) eraseScreen(mode int) {
 // text ends the rendering. Empty rows below the cursor are what a redraw erased.
 func (g *grid) text() string {
 	last := len(g.rows) - 1
-	for last > g.row && len(g.rows[last]) == 0 && len(g.rows[last-1]) == 0 {
+	for last > g.row && len(g.rows[last]) == 0 && (last-1 == g.row || len(g.rows[last-1]) == 0) {
 		last--
 	}
 	for _, line := range g.rows[:last] {
