@@ -131,6 +131,7 @@ func TestDiagnostics(t *testing.T) {
 		{"json", "{\n\"a\":1,\n}", "c.json:2: Trailing comma"},
 		{"json", "{\n// why\n\"a\":1}", "JSON has no comments"},
 		{"json", "```json\n{}\n```", "Markdown fence"},
+		{"hcl", `a = "` + strings.Repeat("$", 9999) + `"`, "too many lines or $"},
 		{"json", `[1]`, "must be a JSON object"},
 		{"json", "\n", "empty"},
 	} {

@@ -84,7 +84,7 @@ func (p *parser) expression(expr hclsyntax.Expression, path []string) *entry {
 		if lower := strings.ToLower(string(source)); lower == "true" || lower == "false" {
 			return &entry{line: line, scalar: lower == "true"}
 		}
-		p.report(line, "%q needs quotes around its value: %q", name(path), source)
+		p.report(line, "%q needs quotes around its value: %.100q", name(path), source)
 		return nil
 	}
 	if value, ok := literal(expr, string(source)); ok {

@@ -47,7 +47,7 @@ func sameJSON(got []byte, want string) bool {
 func TestArgumentsEnvelope(t *testing.T) {
 	s := compileFor[common](t)
 	for given, want := range map[string]string{
-		"": "{}", " \r\n": "{}", "null": "{}", "\ufeff{\"cwd\":\"a\"}\r\n": `{"cwd":"a"}`, `"{\"cwd\":\"a\"}"`: `{"cwd":"a"}`,
+		"": "{}", "\r\n\r\n": "{}", "null": "{}", "\ufeff{\"cwd\":\"a\"}\r\n": `{"cwd":"a"}`, `"{\"cwd\":\"a\"}"`: `{"cwd":"a"}`,
 	} {
 		if got, err := s.Arguments([]byte(given)); err != nil || string(got) != want {
 			t.Errorf("%q: got %s, %v", given, got, err)
@@ -106,7 +106,7 @@ func TestArgumentsMessages(t *testing.T) {
 		`"argv":["a",null]`:             `"argv[1]" must be a string, not null`,
 		`"argv":"['a', 'b']"`:           `"argv" must be a list of strings`,
 		`"argv":"[\"a\", \"b\""`:        `"argv" must be a list of strings`,
-		`"capabilities":{"netwrok":[]}`: `unknown argument "capabilities.netwrok"; did you mean "network"?`,
+		`"capabilities":{"networks":[]}`: `unknown argument "capabilities.networks"; did you mean "network"?`,
 		`"params":[{}]`:                 `"params[0]" must be a string or a number or`,
 		`"zebra":1`:                     `the known ones are argv, background,`,
 		`"cwd":"a","working_dir":"b"`:   `{"command": "x", "cwd": "a"}`,

@@ -74,7 +74,7 @@ func embedded(text, kind string, depth int) (any, bool) {
 }
 
 func isNumber(text string) bool {
-	return text != "" && strings.Contains("-0123456789", text[:1]) && json.Valid([]byte(text))
+	return text != "" && strings.ContainsAny(text[:1], "-0123456789") && json.Valid([]byte(text))
 }
 
 // wholeNumber rewrites 5000.0 and 5e3 as 5000.

@@ -53,11 +53,11 @@ func TestConfigPaths(t *testing.T) {
 
 func TestConfigReportsEverything(t *testing.T) {
 	got, problems := checkConfig(t, `{"timeoutMs":1,"timeout_ms":2,"statedirs":"a","plugin_dirs":["","~bob/x"],
-		"rule":{"a":{"decison":"ask"},"b":{},"c":{"Decision":"denny"},"d":[{"decision":"ask"},{"decision":"ask"}]}}`, "")
+		"rule":{"a":{"decisions":"ask"},"b":{},"c":{"Decision":"denny"},"d":[{"decision":"ask"},{"decision":"ask"}]}}`, "")
 	want := []string{
 		`plugin_dirs/0: "plugin_dirs[0]" must be a path, not empty`,
 		`plugin_dirs/1: "plugin_dirs[1]" starts with ~ and a name, which is not expanded; write ~/ or the full path`,
-		`rule/a/decison: unknown key "rule.a.decison"; did you mean "decision"?`,
+		`rule/a/decisions: unknown key "rule.a.decisions"; did you mean "decision"?`,
 		`rule/b/decision: "rule.b.decision" is required: one of "deny", "ask"`,
 		`rule/c/Decision: "rule.c.Decision" must be one of "deny", "ask", not "denny"; did you mean "deny"?`,
 		`rule/d: "rule.d" sets "decision" twice; keep one`,
