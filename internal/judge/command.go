@@ -89,7 +89,7 @@ func (s *scan) follow(at *scope, name string, argv []word) {
 func (s *scan) followProgram(at *scope, name string, argv []word) {
 	switch name {
 	case "sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", "rbash", "yash", "posh":
-		s.shell(at.child(), argv)
+		s.shell(at.child(), name, argv)
 	case "fish", "csh", "tcsh", "cmd", "powershell", "pwsh":
 		s.foreignShell(at.child(), argv)
 	case "su", "runuser", "script", "sg":
@@ -118,6 +118,7 @@ func (s *scan) followProgram(at *scope, name string, argv []word) {
 // child is the scope of another process, whose cd does not reach this one.
 func (at *scope) child() *scope {
 	inner := *at
+	inner.bash = false
 	return &inner
 }
 

@@ -51,7 +51,7 @@ func (s *scan) tilde(at *scope, d *draft, text string) *syntax.Lit {
 	user, _, _ := strings.Cut(text[1:], "/")
 	switch user {
 	case "":
-		d.add(s.home, s.vars["HOME"].guess)
+		d.add(s.home, s.home)
 	case "+":
 		d.add(hole, at.dir)
 	case "root":
@@ -112,9 +112,9 @@ func (s *scan) parameter(at *scope, d *draft, p *syntax.ParamExp, q quoting) {
 		value.guess = hole
 	}
 	single := p.Length || keepsValue(p) && list("HOME PWD USER UID RANDOM ? $ # !").has(name)
-	d.unknown(value, q == unquoted && !single || !p.Length && (name == "@" || p.Index != nil || p.Names != 0))
+	s.insert(d, value, q == unquoted && !single || !p.Length && (name == "@" || p.Index != nil || p.Names != 0))
 	d.fetched = d.fetched || s.fetches > before
-	d.wild = d.wild || q == unquoted && hasWildcard(value.guess, false)
+	d.wild = d.wild || q == unquoted && s.err == nil && hasWildcard(value.guess, false)
 }
 
 // keepsValue reports whether a variable that is set expands to its own value.
@@ -128,10 +128,14 @@ func keepsValue(p *syntax.ParamExp) bool {
 func (s *scan) substitution(at *scope, d *draft, c *syntax.CmdSubst, q quoting) {
 	out := s.subshell(at, c.Stmts)
 	out.guess = strings.TrimRight(out.guess, "\n")
-	d.unknown(out.word, q == unquoted && !out.single)
+	s.insert(d, out.word, q == unquoted && !out.single)
 }
 
-func (d *draft) unknown(value word, splits bool) {
+// insert adds a value that is only a guess.
+func (s *scan) insert(d *draft, value word, splits bool) {
+	if len(value.guess) > maxGuess || !s.spend(len(value.guess)) {
+		value.guess = hole
+	}
 	d.add(hole, value.guess)
 	d.fetched = d.fetched || value.fetched
 	d.splits, d.many = d.splits || splits, d.many || splits

@@ -68,6 +68,7 @@ func (s *scan) find(at *scope, args []word) {
 			everything = false
 		case text == "-delete" && everything:
 			s.checkRemoval(at, roots)
+			everything = false
 		case strings.HasPrefix(text, "-") && !list("-depth -xdev -mount -mindepth -maxdepth -type -print").has(text):
 			everything = false
 		}

@@ -92,7 +92,8 @@ func (a alternative) match(text string) certainty {
 // endsAgree reports whether one string could match both a and text. Each has a
 // wildcard to take up the other's middle, so only their ends can disagree.
 func (a alternative) endsAgree(text string) bool {
-	head, tail := text[:strings.Index(text, hole)], text[strings.LastIndex(text, hole)+1:]
+	head, _, _ := strings.Cut(text, hole)
+	tail := text[strings.LastIndex(text, hole)+1:]
 	return (strings.HasPrefix(head, a.head) || strings.HasPrefix(a.head, head)) &&
 		(strings.HasSuffix(tail, a.tail) || strings.HasSuffix(a.tail, tail))
 }

@@ -9,7 +9,8 @@ import (
 const downloadRun = "a download is run as code by"
 
 // shell judges the script that sh or one of its kin is given.
-func (s *scan) shell(at *scope, argv []word) {
+func (s *scan) shell(at *scope, name string, argv []word) {
+	at.bash = name == "bash"
 	args := slices.Clone(argv[1:])
 	for i, arg := range args { // +o and +x are options too
 		if rest, ok := strings.CutPrefix(arg.text, "+"); ok && known(rest) && !strings.Contains(rest, " ") {
@@ -79,9 +80,9 @@ func (s *scan) stdinScript(at *scope, program word) {
 	if !known(script.text) {
 		s.opaque("the script that " + show(program) + " reads from its input")
 	}
-	inner := at.child()
+	inner := *at
 	inner.stdin = stream{}
-	s.script(inner, script)
+	s.script(&inner, script)
 }
 
 // runsStdin notes a program that takes its input for code.

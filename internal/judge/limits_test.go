@@ -32,6 +32,7 @@ func TestLinesThatAreRefused(t *testing.T) {
 		{"sh -c '" + nested("$(", "a", ")", 300_000) + "'", "100 levels"},
 		{strings.Repeat("env ", 200) + "a", "100 levels"},
 		{strings.Repeat("eval ", 200) + "a", "100 levels"},
+		{"A=" + strings.Repeat("x", 4000) + "; echo " + strings.Repeat("$A", 20_000), "expands to more"},
 		{strings.Repeat("env ", 90) + strings.Repeat("a ", 20_000), "expands to more"},
 	} {
 		if _, err := j.Decide(shellLine(c.line)); err == nil || !strings.Contains(err.Error(), c.want) {

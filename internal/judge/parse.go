@@ -19,7 +19,7 @@ const (
 	// maxParserFrames is well above what maxNesting levels take in the parser.
 	maxParserFrames = 5000
 	// maxWork bounds the bytes that one call's expansions and inner scripts come
-	// to. Each word counts wordCost more than its length.
+	// to. Words and statements count something beyond their length.
 	maxWork  = 64 << 20
 	wordCost = 64
 
@@ -55,7 +55,7 @@ func (s *scan) line(at *scope, text string, cmdShell bool) {
 func (s *scan) source(at *scope, text string) error {
 	start := *at
 	err := s.read(at, text, syntax.LangBash)
-	if err == nil && !readsTwoWays(text) {
+	if err == nil && (at.bash || !readsTwoWays(text)) {
 		return nil
 	}
 	if s.read(&start, text, syntax.LangPOSIX) == nil {
@@ -84,6 +84,9 @@ func (s *scan) read(at *scope, text string, lang syntax.LangVariant) error {
 	var stmts []*syntax.Stmt
 	var failure error
 	for stmt, err := range syntax.NewParser(syntax.Variant(lang)).StmtsSeq(&shallowReader{strings.NewReader(text), s}) {
+		if !s.spend(4 * wordCost) {
+			return nil
+		}
 		if failure = cmp.Or(failure, err); failure == nil {
 			stmts = append(stmts, stmt) // its here-document is still to come
 		}

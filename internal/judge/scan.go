@@ -29,6 +29,7 @@ type scope struct {
 	function   *function // the one being declared
 	concurrent bool      // in a pipeline or the background, within that function
 	background bool
+	bash       bool // the shell is known not to be dash
 }
 
 // A stream is what a command reads or writes.

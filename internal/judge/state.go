@@ -39,7 +39,10 @@ func (s *scan) assign(name string, value word) {
 	if len(value.guess) > maxGuess {
 		value.guess = hole
 	}
-	s.vars[name] = value
+	// An assignment may be for one command only, so the real home stays in view.
+	if name != "HOME" {
+		s.vars[name] = value
+	}
 }
 
 // loopVariable gives the variable of a for loop its most alarming value.
@@ -72,7 +75,7 @@ func (s *scan) changeDir(at *scope, args []word) {
 	_, operands := options{}.leading(args)
 	switch {
 	case len(operands) == 0:
-		at.dir = s.vars["HOME"].guess
+		at.dir = s.home
 	case operands[0].text == "-":
 		at.dir = hole
 	default:
@@ -95,7 +98,7 @@ func (s *scan) declare(at *scope, decl *syntax.FuncDecl) {
 		f.name = decl.Name.Value
 	}
 	fetches, interpreters := s.fetches, s.interpreters
-	s.stmt(&scope{dir: at.dir, stdin: unknownStream(), function: f}, decl.Body)
+	s.stmt(&scope{dir: at.dir, bash: at.bash, stdin: unknownStream(), function: f}, decl.Body)
 	f.fetches, f.interprets = s.fetches > fetches, s.interpreters > interpreters
 	s.functions[f.name] = f
 }

@@ -132,19 +132,18 @@ func (s *scan) chain(at *scope, cmd *syntax.BinaryCmd) stream {
 }
 
 func (s *scan) simple(at *scope, cmd *syntax.CallExpr, redirs []*syntax.Redirect) stream {
-	s.assignments(at, cmd.Assigns)
 	argv := s.words(at, cmd.Args)
+	s.assignments(at, cmd.Assigns)
 	if len(argv) == 0 {
 		return unknownStream()
 	}
 	s.command(at, argv)
 	for _, r := range redirs {
 		// To dash, "a &>file b" is two commands.
-		if r.Op == syntax.RdrAll || r.Op == syntax.AppAll {
+		if !at.bash && (r.Op == syntax.RdrAll || r.Op == syntax.AppAll) && s.spend(len(cmd.Args)) {
 			if i := slices.IndexFunc(cmd.Args, func(w *syntax.Word) bool { return w.Pos().After(r.OpPos) }); i > 0 {
 				s.command(at, s.words(at, cmd.Args[i:]))
 			}
-			s.spend(len(cmd.Args))
 		}
 	}
 	return output(at, argv)

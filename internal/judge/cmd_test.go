@@ -1,0 +1,16 @@
+package judge
+
+import "testing"
+
+func TestCmdLinesAreNeverRuledOut(t *testing.T) {
+	j, err := New(Options{Rules: []Rule{{Name: "r", Command: "git", Args: []string{"push"}, Decision: deny}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	j.cmdShell = true
+	for line, want := range map[string]string{"dir && git push": deny, "g^it push": ask, `echo it's "C:\"`: ask} {
+		if v, err := j.Decide(Intent{ShellLine: line}); err != nil || v.Decision != want {
+			t.Errorf("%q: got %+v, %v; want %s", line, v, err, want)
+		}
+	}
+}
