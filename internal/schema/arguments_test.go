@@ -95,21 +95,21 @@ Corrected call: {"argv": ["test"], "background": <a boolean (true or false)>, "c
 func TestArgumentsMessages(t *testing.T) {
 	s := compileFor[execArgs](t)
 	for given, want := range map[string]string{
-		`"command":null`:                `"command" is required: a string`,
-		`"command":""`:                  `"command" must have at least 1 character`,
-		`"command":["ls"]`:              `"command" must be a string, not a list`,
-		`"timeoutMs":0`:                 `"timeoutMs" must be at least 1`,
-		`"timeoutMs":3600001`:           `"timeoutMs" must be at most 3600000`,
-		`"timeoutMs":1.5`:               `must be an integer, not 1.5`,
-		`"timeoutMs":1e999999999`:       `must be an integer`,
-		`"timeoutMs":"5s"`:              `must be an integer, not "5s"`,
-		`"argv":["a",null]`:             `"argv[1]" must be a string, not null`,
-		`"argv":"['a', 'b']"`:           `"argv" must be a list of strings`,
-		`"argv":"[\"a\", \"b\""`:        `"argv" must be a list of strings`,
+		`"command":null`:                 `"command" is required: a string`,
+		`"command":""`:                   `"command" must have at least 1 character`,
+		`"command":["ls"]`:               `"command" must be a string, not a list`,
+		`"timeoutMs":0`:                  `"timeoutMs" must be at least 1`,
+		`"timeoutMs":3600001`:            `"timeoutMs" must be at most 3600000`,
+		`"timeoutMs":1.5`:                `must be an integer, not 1.5`,
+		`"timeoutMs":1e999999999`:        `must be an integer`,
+		`"timeoutMs":"5s"`:               `must be an integer, not "5s"`,
+		`"argv":["a",null]`:              `"argv[1]" must be a string, not null`,
+		`"argv":"['a', 'b']"`:            `"argv" must be a list of strings`,
+		`"argv":"[\"a\", \"b\""`:         `"argv" must be a list of strings`,
 		`"capabilities":{"networks":[]}`: `unknown argument "capabilities.networks"; did you mean "network"?`,
-		`"params":[{}]`:                 `"params[0]" must be a string or a number or`,
-		`"zebra":1`:                     `the known ones are argv, background,`,
-		`"cwd":"a","working_dir":"b"`:   `{"command": "x", "cwd": "a"}`,
+		`"params":[{}]`:                  `"params[0]" must be a string or a number or`,
+		`"zebra":1`:                      `the known ones are argv, background,`,
+		`"cwd":"a","working_dir":"b"`:    `{"command": "x", "cwd": "a"}`,
 	} {
 		_, err := s.Arguments([]byte(`{"command":"x",` + given + `}`))
 		wantError(t, err, want)
