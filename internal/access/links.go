@@ -3,6 +3,7 @@ package access
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -54,4 +55,12 @@ func (c linkCache) readlink(path string) string {
 func splitRoot(path string) (root, rest string) {
 	volume := filepath.VolumeName(path)
 	return volume + string(filepath.Separator), filepath.FromSlash(path[len(volume):])
+}
+
+// Controls reports whether tools can change what an absolute path leads to:
+// they can write either there, or to a link on the way. Unlike the other
+// methods, it is not safe for concurrent use.
+func (r *Rules) Controls(path string) bool {
+	target, links := r.links.follow(path)
+	return slices.ContainsFunc(append(links, target), func(p string) bool { return r.CanWrite(p) == nil })
 }

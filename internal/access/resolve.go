@@ -8,7 +8,7 @@ import (
 
 // Resolve follows the links in the policy's paths and adds the defaults.
 func (p Policy) Resolve(subject Subject) *Rules {
-	b := builder{Rules: &Rules{subject: subject}, links: linkCache{}}
+	b := builder{&Rules{subject: subject, links: linkCache{}}}
 	b.Workspace, _ = b.links.follow(p.Workspace)
 	b.addGrants(p)
 	b.addRepository(p.ReadOnly)
@@ -35,10 +35,7 @@ func credentialStores() []string {
 	}
 }
 
-type builder struct {
-	*Rules
-	links linkCache
-}
+type builder struct{ *Rules }
 
 // addGrants leaves out a grant that passes through a link which the agent
 // could have made: pointing that link elsewhere would widen the policy.

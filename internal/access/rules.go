@@ -52,6 +52,7 @@ type Rules struct {
 
 	subject Subject
 	entries []Entry
+	links   linkCache
 }
 
 // Entries lists every path that the rules mention, existing or not.

@@ -1,0 +1,185 @@
+package host
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/skillhost/skillhost/internal/judge"
+	"github.com/skillhost/skillhost/internal/output"
+	"github.com/skillhost/skillhost/internal/wire"
+	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
+)
+
+// call is one call on its way through the host: gate, arguments, plan,
+// decision, audit, run, result. One goroutine at a time works on it.
+type call struct {
+	callOptions
+	host  *Host
+	id    string
+	name  string
+	raw   json.RawMessage // the arguments as they were sent
+	began time.Time
+
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	unhook func() bool // parts ctx from the caller's, when the call becomes a job
+
+	tool      *tool
+	arguments json.RawMessage // as checked
+	stream    *stream
+	plan      *pb.Plan
+	verdict   judge.Verdict
+	approval  string
+	warnings  []string
+	hasSlot   bool
+
+	entry *entry // in the host's table, once the call has started
+	ends  [2]output.Ends
+}
+
+var (
+	errClosed  = errors.New("the host is closing")
+	errStopped = errors.New("it was stopped")
+	errOverdue = errors.New("it ran past limits.max_timeout_ms")
+)
+
+// Call runs a tool with its arguments, a JSON object, and always returns a
+// result. Ending ctx stops the call, with any process that it started, unless
+// it has already become a background job.
+func (h *Host) Call(ctx context.Context, tool string, arguments json.RawMessage, opts ...CallOption) *Result {
+	c := h.newCall(ctx, tool, arguments)
+	for _, opt := range opts {
+		opt(&c.callOptions)
+	}
+	if !h.enter() {
+		c.release()
+		return c.compose(outcome{err: errorf(Canceled, "the call did not run, because the host is closed")})
+	}
+	if err := c.admit(); err != nil {
+		return c.refuse(err)
+	}
+	if c.tool.spec.GetJobControl() {
+		return c.finish(c.controlJob())
+	}
+	return c.run()
+}
+
+func (h *Host) newCall(ctx context.Context, name string, arguments json.RawMessage) *call {
+	const longestName = 128
+	c := &call{host: h, id: strings.ToLower(rand.Text()[:14]), raw: arguments, began: time.Now()}
+	name = h.masker.String(name)
+	c.name = wire.Text(name[:min(len(name), longestName)])
+	c.ends[0].Limit, c.ends[1].Limit = h.config.Limits.ResultBytes, h.config.Limits.ResultBytes
+	c.ctx, c.cancel = context.WithCancelCause(h.life)
+	c.unhook = context.AfterFunc(ctx, func() { c.cancel(context.Canceled) })
+	if ctx.Err() != nil {
+		c.cancel(context.Canceled)
+	}
+	return c
+}
+
+// admit takes the call as far as its start line. After that it may act.
+func (c *call) admit() *Error {
+	if err := c.decide(); err != nil {
+		return err
+	}
+	switch c.verdict.Decision {
+	case deny:
+		return errorf(Denied, "%s", c.verdict.Reason)
+	case ask:
+		c.releaseSlot() // a person may take minutes
+		if err := c.seekApproval(); err != nil {
+			return err
+		}
+	}
+	if err := c.takeSlot(); err != nil {
+		return err
+	}
+	if err := c.host.calls.add(c); err != nil {
+		return err
+	}
+	if err := c.recordStart(); err != nil {
+		c.host.calls.finish(c.entry, ending{}, false)
+		c.entry = nil
+		return errorf(Failed, "the call did not run, because the audit log cannot be written: %v; the operator must mend state_dir", err)
+	}
+	return nil
+}
+
+// takeSlot waits for the call's turn. A job tool needs none, so that a job can
+// be stopped however busy the host is.
+func (c *call) takeSlot() *Error {
+	if c.ctx.Err() == nil && !c.hasSlot && !c.tool.spec.GetJobControl() {
+		select {
+		case c.host.slots <- struct{}{}:
+			c.hasSlot = true
+		case <-c.ctx.Done():
+		}
+	}
+	return c.interrupted()
+}
+
+func (c *call) releaseSlot() {
+	if c.hasSlot {
+		<-c.host.slots
+		c.hasSlot = false
+	}
+}
+
+// interrupted says why the call's context has ended, or nil if it has not.
+func (c *call) interrupted() *Error {
+	switch cause := context.Cause(c.ctx); {
+	case cause == nil:
+		return nil
+	case errors.Is(cause, errOverdue):
+		return errorf(Timeout, "the call was ended, because %v", cause)
+	case c.host.life.Err() != nil:
+		return errorf(Canceled, "the call was ended, because %v", errClosed)
+	case errors.Is(cause, context.Canceled):
+		return errorf(Canceled, "the call was canceled by its caller")
+	default:
+		return errorf(Canceled, "the call was ended, because %v", cause)
+	}
+}
+
+// release gives back all that the call holds.
+func (c *call) release() {
+	c.unhook()
+	if c.stream != nil {
+		c.stream.close()
+	}
+	c.cancel(nil)
+	c.releaseSlot()
+}
+
+func (c *call) refuse(err *Error) *Result {
+	defer c.host.active.Done()
+	c.release()
+	o := outcome{err: err}
+	if c.stream != nil && c.stream.refusal != nil {
+		o = readResult(c.stream.refusal)
+	}
+	c.recordEnd(refusedEvent, &o)
+	result := c.compose(o)
+	c.notify(result)
+	return result
+}
+
+func (c *call) finish(o outcome) *Result {
+	defer c.host.active.Done()
+	c.release()
+	c.recordEnd(endEvent, &o)
+	result := c.compose(o)
+	how := ending{exit: o.exit, err: result.Error, warnings: result.Warnings}
+	if c.entry.job {
+		how.note, how.data = c.fit(o.text), o.data
+	}
+	// A call with nothing to page, such as paging itself, must not push out those that have.
+	c.host.calls.finish(c.entry, how, c.entry.job || o.exit != nil || c.entry.log.Size() > 0)
+	c.notify(result)
+	return result
+}

@@ -1,0 +1,178 @@
+package host
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skillhost/skillhost/internal/profile"
+	"github.com/skillhost/skillhost/internal/schema"
+	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
+)
+
+// Tool describes a tool in the form that model APIs take.
+type Tool struct {
+	Name        string `json:"name"`
+	Skill       string `json:"skill"`
+	Description string `json:"description"`
+	// InputSchema is a JSON Schema of type object.
+	InputSchema json.RawMessage `json:"inputSchema"`
+	// ReadOnly says that the tool changes nothing, and OpenWorld that it may
+	// reach beyond this machine. Both are the plugin's own word.
+	ReadOnly  bool `json:"-"`
+	OpenWorld bool `json:"-"`
+}
+
+// Tools lists the tools of the enabled skills, in the order of skills.enabled.
+func (h *Host) Tools() []Tool {
+	tools := []Tool{}
+	for _, o := range h.catalog.offersOf(h.skills) {
+		for _, t := range o.tools {
+			tools = append(tools, t.Tool)
+		}
+	}
+	return tools
+}
+
+// Guidance is advice for the model's system prompt. It names only enabled skills.
+func (h *Host) Guidance() string {
+	parts := []string{fmt.Sprintf("The workspace is %s, and relative paths start there. A refusal names its cause: follow it, and do not look for a way around.", h.config.Workspace)}
+	for _, o := range h.catalog.offersOf(h.skills) {
+		for _, g := range o.guidance {
+			if g.GetWithSkill() == "" || slices.Contains(h.config.Skills.Enabled, g.GetWithSkill()) {
+				parts = append(parts, g.GetText())
+			}
+		}
+	}
+	return strings.Join(nonEmpty(parts...), "\n\n")
+}
+
+type tool struct {
+	Tool
+	skill  *skill
+	spec   *pb.Tool
+	schema *schema.Schema
+}
+
+// offer is what a plugin described, checked and compiled.
+type offer struct {
+	tools    []*tool
+	guidance []*pb.Guidance
+	config   *schema.Schema
+}
+
+func readOffer(s *skill, d *pb.DescribeResponse) (*offer, error) {
+	config, err := schema.Compile([]byte(cmp.Or(d.GetConfigSchema(), `{"type":"object","additionalProperties":false}`)))
+	if err != nil {
+		return nil, fmt.Errorf("has a bad config schema: %w", err)
+	}
+	o := &offer{guidance: d.GetGuidance(), config: config}
+	for _, spec := range d.GetTools() {
+		t := &tool{skill: s, spec: spec, Tool: Tool{
+			Name: spec.GetName(), Skill: s.name, Description: spec.GetDescription(), InputSchema: json.RawMessage(spec.GetInputSchema()),
+			ReadOnly: spec.GetReadOnly(), OpenWorld: spec.GetOpenWorld(),
+		}}
+		if spec.GetJobControl() {
+			t.Description, t.InputSchema = jobDescription, rawSchemaOf[jobArgs]()
+		}
+		if t.schema, err = schema.Compile(t.InputSchema); err != nil {
+			return nil, fmt.Errorf("has a bad schema for the tool %.80q: %w", t.Name, err)
+		}
+		o.tools = append(o.tools, t)
+	}
+	return o, nil
+}
+
+// catalog maps names to tools. A skill's tools stay listed while it is down.
+type catalog struct {
+	mu     sync.RWMutex
+	offers map[*skill]*offer
+	byName map[string]*tool
+}
+
+// publish replaces a skill's tools: all of them, or with an error none.
+func (c *catalog) publish(s *skill, o *offer) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	names := map[string]*tool{}
+	for _, t := range o.tools {
+		for _, name := range append([]string{t.Name}, t.spec.GetAliases()...) {
+			switch other := c.byName[name]; {
+			case !validName.MatchString(name):
+				return fmt.Errorf("has a bad tool name, %.80q; a name must match %s", name, validName)
+			case names[name] != nil:
+				return fmt.Errorf("offers the tool name %q twice", name)
+			case other != nil && other.skill != s:
+				return fmt.Errorf("claims the tool name %q, which the %s skill already has; enable only one of the two", name, other.Skill)
+			}
+			names[name] = t
+		}
+	}
+	if c.offers == nil {
+		c.offers, c.byName = map[*skill]*offer{}, map[string]*tool{}
+	}
+	if c.offers[s] != nil {
+		maps.DeleteFunc(c.byName, func(_ string, t *tool) bool { return t.skill == s })
+	}
+	maps.Copy(c.byName, names)
+	c.offers[s] = o
+	return nil
+}
+
+func (c *catalog) find(name string) *tool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.byName[name]
+}
+
+func (c *catalog) offersOf(skills []*skill) (offers []*offer) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, s := range skills {
+		if o := c.offers[s]; o != nil {
+			offers = append(offers, o)
+		}
+	}
+	return offers
+}
+
+// findTool says why there is none, if a skill that is off or broken would have it.
+func (h *Host) findTool(name string) (*tool, *Error) {
+	if t := h.catalog.find(name); t != nil {
+		return t, nil
+	}
+	for _, s := range h.skills {
+		if profile.Owns(s.name, name) {
+			if _, err := s.connection(); err != nil {
+				return nil, errorf(PluginFailed, "%v", err)
+			}
+		}
+	}
+	if t := h.catalog.find(name); t != nil {
+		return t, nil
+	}
+	for _, skill := range h.config.knownSkills() {
+		if profile.Owns(skill, name) && !slices.Contains(h.config.Skills.Enabled, skill) {
+			return nil, errorf(Disabled, "%s belongs to the %s skill, which is off; the operator can add %q to skills.enabled in the config", name, skill, skill)
+		}
+	}
+	return nil, h.unknownTool(name)
+}
+
+func (h *Host) unknownTool(name string) *Error {
+	var names []string
+	for _, t := range h.Tools() {
+		names = append(names, t.Name)
+	}
+	e := errorf(UnknownTool, "there is no tool %q%s", name, suggest(name, names))
+	for _, s := range h.Skills() {
+		if s.Err != nil {
+			e.Message += "\nIt may be missing because " + s.Err.Error()
+		}
+	}
+	return e
+}

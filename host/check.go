@@ -1,0 +1,130 @@
+package host
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/environ"
+	"github.com/skillhost/skillhost/internal/judge"
+	"github.com/skillhost/skillhost/internal/narrowing"
+	"github.com/skillhost/skillhost/internal/profile"
+)
+
+// validName is MCP's rule for a tool's name. A skill's name follows it too,
+// which keeps it from being a path.
+var validName = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9_-]{0,63}$`)
+
+// check reports the mistakes that a schema cannot express.
+func (c *Config) check() {
+	c.checkAccess(c.Access, "access")
+	for i, name := range c.Skills.Enabled {
+		if !c.knows(name) {
+			c.source.report([]string{"skills", "enabled", strconv.Itoa(i)}, "unknown skill %q in skills.enabled, with no %s in the plugin directories%s",
+				name, binaryName(name), suggest(name, c.knownSkills()))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Skills.Settings)) {
+		if !c.knows(name) {
+			c.source.report([]string{"skills", name}, "unknown skill %q in skills%s", name, suggest(name, c.knownSkills()))
+		}
+	}
+	for _, rule := range c.judgeRules() {
+		// A decision that is missing or wrong has been reported by the schema.
+		if err := rule.Check(); err != nil && rule.Decision != "" {
+			c.source.report([]string{"rule", rule.Name}, "%v", err)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Plugins)) {
+		c.checkPlugin(name, c.Plugins[name])
+	}
+}
+
+func (c *Config) judgeRules() []judge.Rule {
+	var rules []judge.Rule
+	for _, name := range slices.Sorted(maps.Keys(c.Rules)) {
+		r := c.Rules[name]
+		rules = append(rules, judge.Rule{Name: name, Tool: r.Tool, Command: r.Command, Args: r.Args, Decision: r.Decision, Reason: r.Reason})
+	}
+	return rules
+}
+
+func (c *Config) checkPlugin(name string, p Plugin) {
+	if !validName.MatchString(name) || name == "enabled" || name == helperName {
+		c.source.report([]string{"plugin", name}, "%q cannot name a plugin; use letters, digits, - and _, starting with a letter", name)
+	}
+	if sum, err := hex.DecodeString(p.SHA256); p.SHA256 != "" && (err != nil || len(sum) != sha256.Size) {
+		c.source.report([]string{"plugin", name, "sha256"}, "plugin.%s.sha256 must be 64 hex digits, as sha256sum prints them", name)
+	}
+	a := p.Access
+	if _, builtin := profile.Find(name); builtin && (a.Network != nil || len(slices.Concat(a.Read, a.Write, a.Protect, a.Hide, a.Env, a.Secrets)) > 0) {
+		c.source.report([]string{"plugin", name, "access"}, "%s is built in, and follows the top-level access block; move these entries there", name)
+	}
+	c.checkAccess(a, "plugin", name, "access")
+}
+
+func (c *Config) checkAccess(a Access, block ...string) {
+	each := func(key string, entries []string, fault func(string) string) {
+		for i, entry := range entries {
+			if message := fault(entry); message != "" {
+				c.source.report(slices.Concat(block, []string{key, strconv.Itoa(i)}), "%s.%s: %q %s", strings.Join(block, "."), key, entry, message)
+			}
+		}
+	}
+	each("read", a.Read, pathFault)
+	each("write", a.Write, pathFault)
+	each("protect", a.Protect, pathFault)
+	each("hide", a.Hide, pathFault)
+	each("env", a.Env, variableFault)
+	each("secrets", a.Secrets, variableFault)
+	if _, err := narrowing.Network(a.Network); err != nil {
+		c.source.report(append(block, "network"), "%s.network: %v", strings.Join(block, "."), err)
+	}
+}
+
+// pathFault refuses a pattern, which would be taken as a name and so protect nothing.
+func pathFault(path string) string {
+	switch {
+	case strings.TrimSpace(path) == "" || strings.ContainsRune(path, 0):
+		return `is not a path; the workspace itself is "."`
+	case strings.ContainsAny(path, "*?"):
+		return "looks like a pattern, but entries are paths; name each file, or their directory"
+	case strings.HasPrefix(path, "~") && homeDir() == "":
+		return "starts with ~, but HOME is not set; give an absolute path"
+	}
+	return ""
+}
+
+func variableFault(name string) string {
+	switch {
+	case name == "" || strings.ContainsAny(name, "=*$ \x00"):
+		return "is not a variable's name; list names alone, and set the values in the host's environment"
+	case environ.Reserved(name):
+		return "belongs to skillhost, and is never passed on"
+	}
+	return ""
+}
+
+// settle makes the workspace and the state directory real paths.
+func (c *Config) settle() {
+	stated := c.Workspace != ""
+	abs, _ := filepath.Abs(c.Workspace)
+	c.Workspace = access.RealPath(abs)
+	key := []string{"workspace"}
+	if info, err := os.Stat(c.Workspace); err != nil || !info.IsDir() {
+		c.source.report(key, "the workspace %s is not a directory; create it, or name another", abs)
+	}
+	if home := homeDir(); !stated && (filepath.Dir(c.Workspace) == c.Workspace || home != "" && access.Within(c.Workspace, access.RealPath(home))) {
+		c.source.report(key, "no workspace is set, and the current directory, %s, is or contains your home directory; name a project with --workspace or the workspace key", c.Workspace)
+	}
+	if c.StateDir == "" {
+		c.source.report([]string{"state_dir"}, "there is no home directory to keep the audit log in; set state_dir")
+	}
+}

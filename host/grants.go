@@ -1,0 +1,106 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/environ"
+	"github.com/skillhost/skillhost/internal/instance"
+	"github.com/skillhost/skillhost/internal/narrowing"
+	"github.com/skillhost/skillhost/internal/profile"
+	"github.com/skillhost/skillhost/internal/sandbox"
+)
+
+// accessFor returns the access block that a skill follows. A third party gets
+// only its own grants, and the operator's restrictions on top of its own.
+func (c *Config) accessFor(skill string) Access {
+	p, builtin := profile.Find(skill)
+	a := c.Access
+	switch {
+	case !builtin:
+		a = c.Plugins[skill].Access
+		a.Protect, a.Hide = slices.Concat(a.Protect, c.Access.Protect), slices.Concat(a.Hide, c.Access.Hide)
+	case p.ReadOnly:
+		a = Access{Read: slices.Concat(a.Read, a.Write), Hide: a.Hide}
+	case a.Network == nil:
+		a.Network = []string{"open"}
+	}
+	return a
+}
+
+func (c *Config) grantsFor(skill string) sandbox.Grants {
+	p, builtin := profile.Find(skill)
+	a, grants := c.accessFor(skill), p.Grants
+	grants.Network, _ = narrowing.Network(a.Network) // check has reported any mistake
+	grants.Access = access.Policy{
+		Workspace: c.Workspace, ReadOnly: p.ReadOnly || !builtin, Home: homeDir(),
+		Read: c.rooted(a.Read), Write: c.rooted(a.Write), Protect: c.rooted(a.Protect), Hide: c.rooted(a.Hide),
+		NeverWrite: c.controls(), NeverRead: c.records(),
+	}
+	return grants
+}
+
+func (c *Config) rooted(paths []string) []string {
+	policy := access.Policy{Home: homeDir()}
+	var rooted []string
+	for _, path := range paths {
+		rooted = append(rooted, filepath.Clean(policy.Abs(c.Workspace, path)))
+	}
+	return rooted
+}
+
+// records lists what no tool may read.
+func (c *Config) records() []string {
+	return nonEmpty(filepath.Join(c.StateDir, "audit"), filepath.Join(c.StateDir, "undo"), filepath.Join(c.StateDir, "run"), instance.ShortRoot())
+}
+
+// controls lists what decides the policy of this host or the next, and so may
+// never be written. That includes the places where a plugin would be found first.
+func (c *Config) controls() []string {
+	self, _ := os.Executable()
+	paths := nonEmpty(self, c.source.path, userConfigDir(), filepath.Join(c.StateDir, "node"))
+	paths = append(paths, c.PluginDirs...)
+	for _, skill := range slices.Concat(c.knownSkills(), c.Skills.Enabled, []string{helperName}) {
+		paths = append(paths, nonEmpty(c.Plugins[skill].Path)...)
+		paths = append(paths, filepath.Join(filepath.Dir(self), binaryName(skill)))
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func nonEmpty(list ...string) []string {
+	return slices.DeleteFunc(list, func(s string) bool { return s == "" })
+}
+
+// commandEnv is the environment of a skill's commands.
+func (c *Config) commandEnv(skill string) []string {
+	a := c.accessFor(skill)
+	return environ.Scrub(os.Environ(), slices.Concat(a.Env, a.Secrets))
+}
+
+// pluginEnv is the environment of the plugin itself. A built-in one passes the
+// operator's variables to its commands, and has no use for them of its own.
+func (c *Config) pluginEnv(skill string) []string {
+	p, builtin := profile.Find(skill)
+	if !builtin {
+		return c.commandEnv(skill)
+	}
+	env := environ.Scrub(os.Environ(), nil)
+	for _, name := range p.Env {
+		if value, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// secrets lists the values to mask, whichever skill they are meant for.
+func (c *Config) secrets() []string {
+	names := slices.Clone(c.Access.Secrets)
+	for _, p := range c.Plugins {
+		names = append(names, p.Access.Secrets...)
+	}
+	return environ.Secrets(os.Environ(), names)
+}

@@ -1,0 +1,148 @@
+// Package host gives an AI agent a computer. Make a [Host] with [New], show
+// the model its [Host.Tools] and [Host.Guidance], and hand each tool call to
+// [Host.Call]. The host runs every enabled skill as a confined process of its
+// own, holds each call to the [Config], and writes it to the audit log.
+//
+// Package host/mcpserver serves a Host over MCP, host/dashboard shows one to an
+// operator, and builtin packs the built-in skills into your own binary.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/skillhost/skillhost/internal/audit"
+	"github.com/skillhost/skillhost/internal/instance"
+	"github.com/skillhost/skillhost/internal/judge"
+	"github.com/skillhost/skillhost/internal/mask"
+	"github.com/skillhost/skillhost/internal/sandbox"
+)
+
+// Host runs skills for one workspace. It is safe for concurrent use, and any
+// number of hosts may live in one process.
+type Host struct {
+	options
+	config  *Config
+	dirs    *instance.Dirs
+	sandbox *sandbox.Sandbox
+	judge   *judge.Judge
+	masker  *mask.Masker
+	skills  []*skill
+	catalog catalog
+	calls   callTable
+	slots   chan struct{} // one for each call in progress
+
+	observers observers
+
+	auditMu sync.Mutex
+	audit   *audit.Log // opened by the first call
+
+	life     context.Context // ends when Close begins
+	end      context.CancelFunc
+	lifeMu   sync.Mutex // orders active.Add before Close's Wait
+	active   sync.WaitGroup
+	shutdown func() error
+}
+
+// New checks the config, starts the enabled skills and returns their host,
+// which the caller must Close. A nil config means the defaults. Mistakes in it
+// come back as a [*ConfigError].
+//
+// A plugin that will not start does not fail New: its calls fail, the other
+// skills work, and [Host.Skills] gives the cause.
+func New(ctx context.Context, config *Config, opts ...Option) (*Host, error) {
+	if config == nil {
+		config = &Config{}
+	}
+	h := &Host{config: config.normalized()}
+	h.log = hclog.New(&hclog.LoggerOptions{Name: "skillhost", Level: hclog.Warn, Output: os.Stderr})
+	for _, opt := range opts {
+		opt(&h.options)
+	}
+	h.config.settle()
+	if err := h.open(); err != nil {
+		return nil, errors.Join(h.config.source.err(), err)
+	}
+	stop := context.AfterFunc(ctx, h.end)
+	h.startSkills()
+	stop()
+	if err := errors.Join(h.config.source.err(), ctx.Err(), h.compileRules()); err != nil {
+		_ = h.Close() // the first error is the one that matters
+		return nil, err
+	}
+	return h, nil
+}
+
+func (h *Host) open() (err error) {
+	c := h.config
+	if c.StateDir == "" {
+		return errors.New("the host needs a state directory")
+	}
+	if h.dirs, err = instance.Create(c.StateDir); err != nil {
+		return fmt.Errorf("cannot use the state directory: %w; mend that, or set state_dir", err)
+	}
+	// Only what exists can be hidden from commands, or kept from being planted.
+	for _, dir := range []string{"audit", "undo", "node"} {
+		_ = os.Mkdir(filepath.Join(c.StateDir, dir), 0o700) // whatever needs it reports its absence
+	}
+	h.life, h.end = context.WithCancel(context.Background())
+	h.shutdown = sync.OnceValue(h.close)
+	h.masker = mask.New(c.secrets()...)
+	h.slots = make(chan struct{}, c.Limits.ConcurrentCalls)
+	helper, args := h.binary(helperName)
+	h.sandbox = sandbox.New(sandbox.Options{
+		Helper: append([]string{helper}, args...), Mode: c.Sandbox, StateDir: c.StateDir, TempDir: h.dirs.Temp,
+		Limits: sandbox.Limits{MemoryMB: c.Limits.MemoryMB, Processes: c.Limits.Processes, CPUSeconds: c.Limits.CPUSeconds, FileMB: c.Limits.FileMB},
+		Stderr: h.log.Named("sandbox").StandardWriter(&hclog.StandardLoggerOptions{ForceLevel: hclog.Warn}),
+	})
+	return nil
+}
+
+func (h *Host) compileRules() (err error) {
+	if len(h.config.source.problems) == 0 {
+		h.judge, err = judge.New(judge.Options{Rules: h.config.judgeRules(), Danger: h.config.Danger, Home: homeDir()})
+	}
+	return err
+}
+
+// Config returns a copy of the config in force, with its defaults filled in.
+func (h *Host) Config() *Config { return h.config.normalized() }
+
+// enter counts a call as active, unless the host is closing.
+func (h *Host) enter() bool {
+	h.lifeMu.Lock()
+	defer h.lifeMu.Unlock()
+	if h.life.Err() != nil {
+		return false
+	}
+	h.active.Add(1)
+	return true
+}
+
+// Close stops every call and job, waits for their audit lines, and ends the
+// plugins. No process of the host's outlives it.
+func (h *Host) Close() error { return h.shutdown() }
+
+func (h *Host) close() error {
+	h.lifeMu.Lock()
+	h.end()
+	h.lifeMu.Unlock()
+	h.active.Wait()
+
+	var closing sync.WaitGroup
+	for _, s := range h.skills {
+		closing.Go(s.close)
+	}
+	closing.Wait()
+	err := errors.Join(h.sandbox.Close(), h.dirs.Remove())
+	if h.audit != nil {
+		err = errors.Join(err, h.audit.Close())
+	}
+	return err
+}

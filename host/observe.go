@@ -1,0 +1,120 @@
+package host
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/skillhost/skillhost/internal/output"
+)
+
+// Observer watches a host on an operator's behalf. Every field is optional.
+type Observer struct {
+	// Event is told when a call starts, and when it ends or is refused.
+	// It runs on the call's own goroutine, so it must not block.
+	Event func(Event)
+	// Approve is asked together with the host's other approvers.
+	Approve Approver
+	// DashboardURL is the address that tools may give out. It must hold no token.
+	DashboardURL string
+}
+
+// Event is the state of a call. Each carries all that is known, so the latest
+// for an ID replaces those before it.
+type Event struct {
+	ID    string
+	Tool  string
+	Began time.Time
+	// Arguments are as the audit log stores them.
+	Arguments json.RawMessage
+	// Command is what the call runs, on one line, or "". A very long one is shortened.
+	Command string
+	// Decision is "allow", "ask" or "deny". After ask, Approval is "approved",
+	// "declined" or "unanswered".
+	Decision, Rule, Reason, Approval string
+	// Started is false for a call that was refused, and Job true for one that runs in the background.
+	Started, Job bool
+	// Result is nil while the call runs. It is shared, and must not be changed.
+	Result *Result
+}
+
+// Attach adds an observer, until detach is called.
+func (h *Host) Attach(o Observer) (detach func()) {
+	all := &h.observers
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.list = append(slices.Clone(all.list), &o)
+	return func() {
+		all.mu.Lock()
+		defer all.mu.Unlock()
+		all.list = slices.DeleteFunc(slices.Clone(all.list), func(other *Observer) bool { return other == &o })
+	}
+}
+
+// observers is replaced rather than changed, so that a call can use it without the lock.
+type observers struct {
+	mu   sync.Mutex
+	list []*Observer
+}
+
+func (all *observers) snapshot() []*Observer {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return all.list
+}
+
+func (all *observers) approvers() (approvers []Approver) {
+	for _, o := range all.snapshot() {
+		approvers = append(approvers, o.Approve)
+	}
+	return approvers
+}
+
+func (all *observers) dashboardURL() (url string) {
+	for _, o := range all.snapshot() {
+		url = cmp.Or(url, o.DashboardURL)
+	}
+	return url
+}
+
+func (c *call) notify(result *Result) {
+	list := c.host.observers.snapshot()
+	if len(list) == 0 {
+		return
+	}
+	r := c.opening("")
+	e := Event{
+		ID: c.id, Tool: c.name, Began: c.began, Arguments: r.Arguments, Command: output.Shorten(c.commandLine(), maxMessage),
+		Decision: r.Decision, Rule: r.Rule, Reason: r.Reason, Approval: r.Approval,
+		Started: c.entry != nil, Job: c.entry != nil && c.entry.job, Result: result,
+	}
+	for _, o := range list {
+		if o.Event != nil {
+			o.Event(e)
+		}
+	}
+}
+
+// Stop ends a running call or job, and reports whether there was one. It does not wait.
+func (h *Host) Stop(id string) bool {
+	e := h.calls.find(id)
+	if e == nil || e.ended() {
+		return false
+	}
+	e.stop()
+	return true
+}
+
+// Output returns up to limit bytes of what a call has printed, from offset on,
+// with the offset that follows them. A negative offset counts from the end. It
+// reports false for a call that is unknown or no longer retained.
+func (h *Host) Output(id string, offset int64, limit int) (data []byte, next int64, ok bool) {
+	e := h.calls.find(id)
+	if e == nil {
+		return nil, 0, false
+	}
+	page := e.log.Read(offset, max(0, limit), e.ended())
+	return page.Data, page.Next, true
+}

@@ -1,0 +1,83 @@
+package host
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"time"
+
+	"github.com/skillhost/skillhost/internal/audit"
+	"github.com/skillhost/skillhost/internal/output"
+	"github.com/skillhost/skillhost/internal/schema"
+)
+
+const (
+	endEvent     = audit.End
+	refusedEvent = audit.Refused
+)
+
+// appendAudit opens the log on first use, and tries again at each call after a
+// failure, so that a host recovers when its disk does.
+func (h *Host) appendAudit(r audit.Record) (err error) {
+	h.auditMu.Lock()
+	if h.audit == nil {
+		h.audit, err = audit.Open(filepath.Join(h.config.StateDir, "audit"))
+	}
+	log := h.audit
+	h.auditMu.Unlock()
+	if err != nil {
+		return err
+	}
+	return log.Append(r)
+}
+
+// redacted returns the arguments as they may be stored and shown.
+func (c *call) redacted() json.RawMessage {
+	var s *schema.Schema
+	if c.tool != nil {
+		s = c.tool.schema
+	}
+	return c.host.masker.JSON(s.Redact(c.raw))
+}
+
+// opening holds what is known before a call acts.
+func (c *call) opening(event string) audit.Record {
+	return audit.Record{
+		ID: c.id, Event: event, Tool: c.name, Workspace: c.host.config.Workspace, Arguments: c.redacted(),
+		Decision: c.verdict.Decision, Rule: c.verdict.Rule, Approval: c.approval,
+		Reason: output.Shorten(c.host.masker.String(c.verdict.Reason), maxMessage),
+	}
+}
+
+func (c *call) recordStart() error {
+	if err := c.host.appendAudit(c.opening(audit.Start)); err != nil {
+		return err
+	}
+	c.notify(nil)
+	return nil
+}
+
+// recordEnd adds a warning to the outcome if the line cannot be written.
+func (c *call) recordEnd(event string, o *outcome) {
+	r := audit.Record{ID: c.id, Event: event, Tool: c.name}
+	if event == refusedEvent {
+		if c.verdict.Decision != ask {
+			c.verdict.Decision = deny
+		}
+		r = c.opening(event)
+	}
+	r.OK, r.DurationMs = new(o.err == nil), new(time.Since(c.began).Milliseconds())
+	r.Warnings = c.tidyWarnings(o.warnings)
+	if e := c.tidyError(o.err); e != nil {
+		r.Code, r.Message = string(e.Code), e.Message
+	}
+	if e := o.exit; e != nil {
+		r.ExitCode, r.Signal, r.Sandbox = new(int(e.GetCode())), e.GetSignal(), e.GetSandbox()
+		for _, name := range e.GetBlockedHosts() {
+			r.BlockedHosts = append(r.BlockedHosts, c.host.masker.String(name))
+		}
+	}
+	if err := c.host.appendAudit(r); err != nil {
+		c.host.log.Error("cannot write to the audit log", "call", c.id, "error", err)
+		o.warnings = append(o.warnings, "this outcome is not in the audit log: "+err.Error())
+	}
+}

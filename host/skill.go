@@ -1,0 +1,173 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc/status"
+
+	"github.com/skillhost/skillhost/internal/launch"
+	"github.com/skillhost/skillhost/internal/profile"
+	"github.com/skillhost/skillhost/internal/sandbox"
+)
+
+// A plugin that keeps failing is restarted after a pause that doubles.
+const (
+	freeRestarts = 2
+	firstPause   = 250 * time.Millisecond
+	longestPause = 30 * time.Second
+	patientPause = time.Second // a call waits out a pause this short
+)
+
+// skill is one enabled skill, through all the processes that serve it in turn.
+type skill struct {
+	host   *Host
+	name   string
+	path   string
+	args   []string
+	grants sandbox.Grants
+
+	failures atomic.Int32 // since a call was last answered
+
+	mu       sync.Mutex // held through a start, so that calls share one
+	plugin   *launch.Plugin
+	fault    error
+	failedAt time.Time
+}
+
+// SkillStatus says whether an enabled skill works.
+type SkillStatus struct {
+	Name string
+	// Path is the plugin's file.
+	Path string
+	// Err is why it is not running, or nil.
+	Err error
+}
+
+// Skills lists the enabled skills.
+func (h *Host) Skills() []SkillStatus {
+	var list []SkillStatus
+	for _, s := range h.skills {
+		s.mu.Lock()
+		s.noticeExit()
+		list = append(list, SkillStatus{Name: s.name, Path: s.path, Err: s.fault})
+		s.mu.Unlock()
+	}
+	return list
+}
+
+// startSkills starts them all at once, and then admits their tools in a fixed
+// order, so that a name which two claim goes to the same one every time.
+func (h *Host) startSkills() {
+	for _, name := range h.config.Skills.Enabled {
+		_, builtin := profile.Find(name)
+		// A third party is not run while its pin or its grants may be misread.
+		if h.config.knows(name) && (builtin || !h.config.source.unsound) {
+			s := &skill{host: h, name: name, grants: h.config.grantsFor(name)}
+			s.path, s.args = h.binary(name)
+			h.skills = append(h.skills, s)
+		}
+	}
+	offers, faults := make([]*offer, len(h.skills)), make([]error, len(h.skills))
+	var starting sync.WaitGroup
+	for i, s := range h.skills {
+		starting.Go(func() { offers[i], faults[i] = s.start() })
+	}
+	starting.Wait()
+	for _, wantBuiltin := range []bool{true, false} {
+		for i, s := range h.skills {
+			if _, builtin := profile.Find(s.name); builtin == wantBuiltin {
+				s.admit(offers[i], faults[i])
+				s.reportFault()
+			}
+		}
+	}
+}
+
+func (s *skill) reportFault() {
+	if mistakes, ok := errors.AsType[settingsError](s.fault); ok {
+		for _, m := range mistakes {
+			s.host.config.source.report(append([]string{"skills", s.name}, m.Path...), "skills.%s: %s", s.name, m.Message)
+		}
+	} else if s.fault != nil {
+		s.host.log.Warn(s.fault.Error())
+	}
+}
+
+// admit publishes a started plugin's tools, or records why there are none.
+func (s *skill) admit(o *offer, err error) {
+	if err == nil {
+		err = s.host.catalog.publish(s, o)
+	}
+	if s.fault = nil; err != nil {
+		s.fail(err)
+	}
+}
+
+func (s *skill) fail(cause error) {
+	if s.plugin != nil {
+		s.plugin.Close()
+	}
+	s.plugin, s.failedAt = nil, time.Now()
+	s.fault = fmt.Errorf("the %s plugin (%s) %w", s.name, s.path, cause)
+	s.failures.Add(1)
+}
+
+func (s *skill) noticeExit() {
+	if s.plugin == nil {
+		return
+	}
+	select {
+	case <-s.plugin.Exited():
+		s.fail(errors.New(s.plugin.Obituary()))
+	default:
+	}
+}
+
+// connection returns the running plugin, and starts it again if need be.
+func (s *skill) connection() (*launch.Plugin, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.noticeExit(); s.plugin != nil {
+		return s.plugin, nil
+	}
+	wait := time.Until(s.failedAt.Add(pauseAfter(int(s.failures.Load()))))
+	if wait > patientPause {
+		return nil, fmt.Errorf("%w\nIt keeps failing, so it will not be started again for %s", s.fault, wait.Round(time.Second))
+	}
+	time.Sleep(wait)
+	s.admit(s.start())
+	return s.plugin, s.fault
+}
+
+func pauseAfter(failures int) time.Duration {
+	if failures <= freeRestarts {
+		return 0
+	}
+	return min(longestPause, firstPause<<min(failures-freeRestarts-1, 10))
+}
+
+// lost explains a broken stream: by the plugin's end, if that is what broke it.
+func (s *skill) lost(p *launch.Plugin, cause error) (died bool, err error) {
+	const noticeTime = 2 * time.Second
+	select {
+	case <-p.Exited():
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.noticeExit()
+		return true, fmt.Errorf("the %s plugin (%s) %s", s.name, s.path, p.Obituary())
+	case <-time.After(noticeTime):
+		return false, fmt.Errorf("the %s plugin (%s) broke off the call: %s", s.name, s.path, status.Convert(cause).Message())
+	}
+}
+
+func (s *skill) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.plugin != nil {
+		s.plugin.Close()
+	}
+}

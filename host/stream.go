@@ -1,0 +1,140 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/skillhost/skillhost/internal/launch"
+	"github.com/skillhost/skillhost/internal/wire"
+	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
+)
+
+// stopGrace is how long a plugin has to answer Stop with its result. It is over
+// the time that the runner gives a job between SIGTERM and SIGKILL.
+const stopGrace = 5 * time.Second
+
+// stream is the host's end of one call to a plugin.
+type stream struct {
+	pb.SkillService_CallClient
+	plugin *launch.Plugin
+	abort  context.CancelFunc
+	unhook func() bool
+	broken error // why it could not be opened
+
+	// refusal is the result that the plugin sent in place of a plan.
+	refusal *pb.Result
+
+	sending sync.Mutex
+}
+
+// open sends Start. The stream outlasts the call's context by a little, so
+// that a stopped command is gone, and its output in hand, when the call returns.
+func (c *call) open() *Error {
+	plugin, err := c.tool.skill.connection()
+	if err != nil {
+		return cmp.Or(c.interrupted(), errorf(PluginFailed, "%v", err))
+	}
+	ctx, abort := context.WithCancel(context.Background())
+	s := &stream{plugin: plugin, abort: abort}
+	ready := make(chan struct{})
+	defer close(ready)
+	s.unhook = context.AfterFunc(c.ctx, func() {
+		time.AfterFunc(stopGrace, abort)
+		<-ready
+		s.send(&pb.CallRequest{Message: &pb.CallRequest_Stop{Stop: &pb.Stop{}}})
+	})
+	c.stream = s
+	s.SkillService_CallClient, s.broken = plugin.Call(ctx)
+	s.send(&pb.CallRequest{Message: &pb.CallRequest_Start{Start: &pb.Start{
+		Id: c.id, Tool: c.name, Arguments: c.arguments, StreamsInput: c.stdin != nil, DashboardUrl: c.host.observers.dashboardURL(),
+	}}})
+	return nil
+}
+
+// send reports only whether it worked. The cause comes from receive.
+func (s *stream) send(request *pb.CallRequest) bool {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	return s.broken == nil && s.Send(request) == nil
+}
+
+func (s *stream) receive() (*pb.CallResponse, error) {
+	if s.broken != nil {
+		return nil, s.broken
+	}
+	response, err := s.Recv()
+	if errors.Is(err, io.EOF) {
+		err = errors.New("it ended the stream without a result")
+	}
+	return response, err
+}
+
+func (s *stream) sendInput(data []byte, last bool) bool {
+	return s.send(&pb.CallRequest{Message: &pb.CallRequest_Input{Input: &pb.Input{Data: data, Close: last}}})
+}
+
+func (s *stream) copyInput(from io.Reader) {
+	buffer := make([]byte, wire.MaxChunk)
+	for {
+		n, err := from.Read(buffer)
+		if !s.sendInput(buffer[:n], err != nil) || err != nil {
+			return
+		}
+	}
+}
+
+func (s *stream) close() {
+	s.unhook()
+	s.abort()
+}
+
+// fetchPlan asks twice if the plugin turns out to be dead. It may have died
+// before the call came, and planning has no effects that could be repeated.
+func (c *call) fetchPlan() *Error {
+	const planTimeout = time.Minute
+	if err := c.takeSlot(); err != nil {
+		return err
+	}
+	overdue := time.AfterFunc(planTimeout, func() { c.cancel(errors.New("its plugin made no plan within a minute")) })
+	defer overdue.Stop()
+	died, err := c.askForPlan()
+	if died {
+		c.stream.close()
+		_, err = c.askForPlan()
+	}
+	return err
+}
+
+func (c *call) askForPlan() (died bool, failure *Error) {
+	if err := c.open(); err != nil {
+		return false, err
+	}
+	for {
+		response, err := c.stream.receive()
+		switch {
+		case err != nil:
+			return c.lost(err)
+		case response.GetPlan() != nil:
+			c.plan = response.GetPlan()
+			return false, nil
+		case response.GetResult().GetError() != nil:
+			c.tool.skill.failures.Store(0)
+			c.stream.refusal = response.GetResult()
+			return false, cmp.Or(c.interrupted(), readResult(c.stream.refusal).err)
+		case response.GetResult() != nil || response.GetDetached() != nil:
+			return false, errorf(PluginFailed, "the %s plugin acted before the host had allowed the call; it must send a Plan and wait for Proceed", c.tool.Skill)
+		}
+	}
+}
+
+func (c *call) lost(cause error) (died bool, failure *Error) {
+	if err := c.interrupted(); err != nil {
+		return false, err
+	}
+	died, err := c.tool.skill.lost(c.stream.plugin, cause)
+	return died, errorf(PluginFailed, "%v\nThe call was not repeated, and may have had some effect. The next call starts the plugin again if need be", err)
+}

@@ -1,0 +1,126 @@
+// Package instance keeps the directories that belong to one running host, and
+// removes those of hosts that were killed.
+package instance
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+// maxSocketDir leaves room for go-plugin's directory and file names within the
+// 104 bytes that the shortest system allows a socket's path.
+const maxSocketDir = 104 - 40
+
+const lockSuffix = ".host"
+
+// Dirs are one host's directories. All are private to the user.
+type Dirs struct {
+	// Temp is scratch space, which commands may read.
+	Temp string
+	// Run is among the host's records, out of every tool's reach.
+	Run string
+	// Sockets is Run, or a directory under ShortRoot if that path is too long.
+	Sockets string
+
+	alive *flock.Flock
+}
+
+// Create makes the directories, after removing any whose host is gone.
+func Create(stateDir string) (*Dirs, error) {
+	run := filepath.Join(stateDir, "run")
+	if err := os.MkdirAll(run, 0o700); err != nil {
+		return nil, err
+	}
+	// Without this lock, a sweep could take a host that is just starting for a dead one.
+	registry := flock.New(filepath.Join(run, "hosts.lock"))
+	if err := registry.Lock(); err != nil {
+		return nil, err
+	}
+	defer registry.Close()
+	sweep(stateDir)
+
+	d := named(stateDir, strings.ToLower(rand.Text()[:8]))
+	if err := d.create(); err != nil {
+		return nil, errors.Join(err, d.Remove())
+	}
+	return d, nil
+}
+
+func named(stateDir, name string) *Dirs {
+	d := &Dirs{Temp: filepath.Join(stateDir, "tmp", name), Run: filepath.Join(stateDir, "run", name)}
+	d.alive = flock.New(d.Run + lockSuffix)
+	if d.Sockets = d.Run; len(d.Run) > maxSocketDir && ShortRoot() != "" {
+		d.Sockets = filepath.Join(ShortRoot(), name)
+	}
+	return d
+}
+
+func (d *Dirs) create() error {
+	if err := d.alive.Lock(); err != nil {
+		return err
+	}
+	// The short root is made even where it is not used: only a directory that
+	// exists can be hidden from commands, and another host may use it later.
+	if err := makeShortRoot(); err != nil && d.Sockets != d.Run {
+		return err
+	}
+	return errors.Join(os.MkdirAll(d.Temp, 0o700), os.MkdirAll(d.Run, 0o700), os.MkdirAll(d.Sockets, 0o700))
+}
+
+// each visits the directories of every host that has used stateDir.
+func each(stateDir string, visit func(*Dirs)) {
+	entries, _ := os.ReadDir(filepath.Join(stateDir, "run"))
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), lockSuffix); ok && name != "" {
+			visit(named(stateDir, name))
+		}
+	}
+}
+
+func sweep(stateDir string) {
+	each(stateDir, func(d *Dirs) {
+		if dead, _ := d.alive.TryLock(); dead {
+			_ = d.Remove() // what is left now is tried again by the next host
+		}
+	})
+}
+
+// Running returns the Run directory of each live host that uses stateDir.
+func Running(stateDir string) (dirs []string) {
+	each(stateDir, func(d *Dirs) {
+		if dead, err := d.alive.TryRLock(); err == nil && !dead {
+			dirs = append(dirs, d.Run)
+		}
+		_ = d.alive.Close()
+	})
+	return dirs
+}
+
+// Remove deletes the directories with all that is in them.
+func (d *Dirs) Remove() error {
+	err := errors.Join(removeAll(d.Temp), removeAll(d.Run), removeAll(d.Sockets), d.alive.Close())
+	if err == nil {
+		_ = os.Remove(d.alive.Path()) // another host's sweep may get there first
+	}
+	return err
+}
+
+// removeAll also gets past the read-only directories that some tools leave.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

@@ -1,0 +1,55 @@
+// Package profile says how far each kind of skill is trusted. A plugin is
+// confined before it can say anything, so this cannot come from the plugin.
+package profile
+
+import (
+	"strings"
+
+	"github.com/skillhost/skillhost/internal/sandbox"
+)
+
+// Profile is the confinement of one built-in skill.
+type Profile struct {
+	Name string
+	// Grants lacks Access and Network, which come from the config.
+	Grants sandbox.Grants
+	// ReadOnly withholds every write grant, the network and the operator's secrets.
+	ReadOnly bool
+	// Record names the directory in state_dir that the plugin keeps.
+	Record string
+	// InheritKey is the setting that lets its commands have the host's whole environment.
+	InheritKey string
+	// Env names the host's variables that the plugin itself reads.
+	Env []string
+}
+
+// Builtin lists the skills that ship with skillhost.
+func Builtin() []Profile {
+	commands := sandbox.Grants{ReadAll: true, OfflinePlugin: true}
+	return []Profile{
+		{Name: "go-read", Grants: sandbox.Grants{Files: true, OfflinePlugin: true}, ReadOnly: true, Env: []string{"SKILLHOST_DASHBOARD_URL"}},
+		{Name: "go-write", Grants: sandbox.Grants{Files: true, ReadAll: true, OfflinePlugin: true}, Record: "undo"},
+		{Name: "exec", Grants: commands},
+		{Name: "shell", Grants: commands, InheritKey: "allow_inherit_env"},
+		{Name: "package", Grants: sandbox.Grants{System: true, ReadAll: true}},
+	}
+}
+
+// Find returns a built-in skill's profile, or else that of a third party.
+func Find(skill string) (p Profile, builtin bool) {
+	for _, p := range Builtin() {
+		if p.Name == skill {
+			return p, true
+		}
+	}
+	return Profile{Name: skill, Grants: sandbox.Grants{Files: true}}, false
+}
+
+// Defaults lists the skills that are on when the config does not say.
+func Defaults() []string { return []string{"go-read", "go-write"} }
+
+// Owns guesses from its name whether a tool belongs to a skill that is not running.
+func Owns(skill, tool string) bool {
+	stem := strings.ReplaceAll(skill, "-", "_")
+	return tool == stem || strings.HasPrefix(tool, stem+"_") || strings.HasPrefix(tool, skill+"_") || skill == "shell" && tool == "run_shell"
+}

@@ -1,0 +1,76 @@
+package exec
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"strings"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/shellwords"
+	"github.com/skillhost/skillhost/sdk"
+	"github.com/skillhost/skillhost/sdk/run"
+)
+
+const runDescription = "Run one program with a list of arguments, never through a shell. " +
+	`Example: {"command": "npm", "argv": ["test"]}. Long output keeps its head and tail.`
+
+type runArgs struct {
+	Command      string            `json:"command" jsonschema:"The program alone, such as git. Its arguments go in argv."`
+	Argv         []string          `json:"argv,omitempty" jsonschema:"The arguments, each passed exactly as it is."`
+	Cwd          string            `json:"cwd,omitempty" jsonschema:"The directory to run in. Default: the workspace."`
+	TimeoutMs    int64             `json:"timeoutMs,omitempty" skill:"min=0" jsonschema:"Kill the command after this many milliseconds."`
+	Env          map[string]string `json:"env,omitempty" skill:"sensitive" jsonschema:"Environment variables to add."`
+	Stdin        string            `json:"stdin,omitempty" skill:"sensitive" jsonschema:"Text for standard input."`
+	Capabilities *run.Capabilities `json:"capabilities,omitempty" jsonschema:"Narrow what this command may touch."`
+	Background   bool              `json:"background,omitempty" jsonschema:"Return at once and keep the command running as a job."`
+	Changes      bool              `json:"changes,omitempty" jsonschema:"List the files that the command created, modified and deleted."`
+}
+
+func (c *config) planRun(ctx context.Context, call *sdk.Call, in runArgs) (sdk.Plan, error) {
+	if err := checkProgram(call, in); err != nil {
+		return sdk.Plan{}, err
+	}
+	command, err := c.configure(run.Command{
+		Program: in.Command, Args: in.Argv, Dir: in.Cwd, TimeoutMs: in.TimeoutMs, Env: in.Env, Stdin: in.Stdin,
+		Capabilities: in.Capabilities, Background: in.Background, Changes: in.Changes,
+	})
+	if err != nil {
+		return sdk.Plan{}, err
+	}
+	return run.Plan(ctx, call, command)
+}
+
+// checkProgram catches a whole command line given as the program.
+func checkProgram(call *sdk.Call, in runArgs) error {
+	const longestLine = 4096
+	switch {
+	case strings.TrimSpace(in.Command) == "":
+		return sdk.Errorf(sdk.InvalidArguments, `command is empty; name one program, as in {"command":"git","argv":["status"]}`)
+	case len(in.Command) > longestLine:
+		return sdk.Errorf(sdk.InvalidArguments, "command is %d bytes long; it takes one program, with the arguments in argv", len(in.Command))
+	case !strings.ContainsAny(in.Command, " \t\r\n") || isFile(call, in):
+		return nil
+	}
+	words, err := shellwords.Split(in.Command)
+	if err != nil || len(words) == 0 {
+		return sdk.Errorf(sdk.InvalidArguments, "command takes one program, with its arguments in argv. There is no shell here, so make one call for each program, with no pipes or redirections")
+	}
+	var corrected strings.Builder
+	encoder := json.NewEncoder(&corrected)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(runArgs{Command: words[0], Argv: append(words[1:], in.Argv...), Cwd: in.Cwd, TimeoutMs: in.TimeoutMs, Background: in.Background}); err != nil {
+		return err
+	}
+	return sdk.Errorf(sdk.InvalidArguments, "command takes one program, with its arguments in argv. Call it as %s", strings.TrimSpace(corrected.String()))
+}
+
+// isFile reports whether the command is a path that merely has spaces in it.
+func isFile(call *sdk.Call, in runArgs) bool {
+	dir, err := call.Dir(in.Cwd)
+	if err != nil || !strings.ContainsAny(in.Command, `/\`) {
+		return false
+	}
+	_, err = os.Stat(access.Policy(call.Env.Access).Abs(dir, in.Command))
+	return err == nil
+}

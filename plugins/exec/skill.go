@@ -1,0 +1,86 @@
+// Package exec is the skill that runs one program at a time, with no shell,
+// and Node scripts that borrow the host's packages.
+package exec
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/skillhost/skillhost/sdk"
+	"github.com/skillhost/skillhost/sdk/run"
+)
+
+type config struct {
+	Mode           string   `json:"mode,omitempty" skill:"enum=allowlist|full" jsonschema:"Whether only the programs in allowlist may run."`
+	Allowlist      []string `json:"allowlist,omitempty" jsonschema:"Program names, or absolute paths."`
+	PathPrepend    []string `json:"path_prepend,omitempty" skill:"path" jsonschema:"Directories to put in front of PATH."`
+	TimeoutMs      int64    `json:"timeout_ms,omitempty" skill:"min=1" jsonschema:"The timeout of a call that gives none."`
+	MaxOutputBytes int64    `json:"max_output_bytes,omitempty" skill:"min=1" jsonschema:"The output at which a command is killed."`
+	NodeModules    string   `json:"node_modules,omitempty" skill:"path" jsonschema:"The packages that exec_node_script may import."`
+}
+
+// Skill returns the exec skill.
+func Skill() sdk.Skill {
+	c := &config{
+		Mode:        "allowlist",
+		Allowlist:   []string{"npm", "pnpm", "npx", "node", "git"},
+		PathPrepend: defaultPathPrepend(runtime.GOOS),
+		TimeoutMs:   300_000,
+	}
+	return sdk.Skill{
+		Name: "exec",
+		Tools: []sdk.Tool{
+			sdk.NewPlannedTool("exec_run", runDescription, c.planRun, sdk.OpenWorld()),
+			sdk.NewPlannedTool("exec_node_script", scriptDescription, c.planScript, sdk.OpenWorld()),
+			sdk.NewJobTool("exec_job"),
+		},
+		Guidance: "exec_run runs one program with an argv. There is no shell, so pipes, redirections, globs and $VARIABLES are plain text. " +
+			"Start a server or a watcher with background: true, then wait for it and read it with exec_job. " +
+			"Pass changes: true to learn which files a command created, modified and deleted.",
+		GuidanceWith: map[string]string{
+			"go-read":  "To list, read or search files, prefer go_read_run to exec_run. After a command that may have changed files, verify with go-read before you report success.",
+			"go-write": "To create, edit, move or remove files, prefer the go_write tools to exec_run: their changes can be undone.",
+		},
+		Config: c,
+		Init:   c.init,
+	}
+}
+
+func defaultPathPrepend(goos string) []string {
+	switch goos {
+	case "darwin":
+		return []string{"/opt/homebrew/bin", "/usr/local/bin"}
+	case "windows":
+		return nil
+	default:
+		return []string{"/usr/local/bin"}
+	}
+}
+
+func (c *config) init(env *sdk.Env) error {
+	if c.NodeModules == "" {
+		c.NodeModules = filepath.Join(env.StateDir, "node", "node_modules")
+	}
+	var problems []error
+	for _, entry := range c.Allowlist {
+		if !filepath.IsAbs(entry) && (entry == "" || strings.ContainsAny(entry, "/\\*? \t")) {
+			problems = append(problems, &sdk.ConfigError{Key: "allowlist", Message: fmt.Sprintf(
+				`%q is neither a program's name nor an absolute path; to allow any program set mode = "full", and to limit arguments write a rule`, entry)})
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// configure applies the operator's settings to a command, or refuses it.
+func (c *config) configure(command run.Command) (run.Command, error) {
+	command.PathPrepend = c.PathPrepend
+	command.DefaultTimeoutMs = c.TimeoutMs
+	command.MaxOutputBytes = c.MaxOutputBytes
+	if c.Mode == "full" {
+		return command, nil
+	}
+	return c.allow(command)
+}

@@ -1,0 +1,75 @@
+package sdk
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"runtime/debug"
+	"slices"
+
+	"github.com/skillhost/skillhost/internal/session"
+	"github.com/skillhost/skillhost/internal/wire"
+	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
+)
+
+func (s *server) Call(stream pb.SkillService_CallServer) error {
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	start := first.GetStart()
+	if start == nil || s.env == nil {
+		return errors.New("a call must follow Configure and begin with Start")
+	}
+	ctx, sess := session.Open(stream, s.config, start)
+	call := &Call{
+		ID: start.GetId(), Env: s.env, DashboardURL: start.GetDashboardUrl(),
+		Stdout: sess.Stdout(), Stderr: sess.Stderr(), Log: s.log.With("call", start.GetId()), session: sess,
+	}
+	return sess.Finish(encodeResult(s.dispatch(ctx, call, start)))
+}
+
+func (s *server) dispatch(ctx context.Context, call *Call, start *pb.Start) (result Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			call.Log.Error("the tool panicked", "tool", start.GetTool(), "stack", string(debug.Stack()))
+			err = Errorf(Failed, "%s panicked: %v; this is a bug in the %s plugin", start.GetTool(), cause, s.skill.Name)
+		}
+	}()
+	i := slices.IndexFunc(s.skill.Tools, func(t Tool) bool { return t.name == start.GetTool() && t.plan != nil })
+	if i < 0 {
+		return Result{}, Errorf(NotFound, "the %s plugin has no tool %q", s.skill.Name, start.GetTool())
+	}
+	plan, err := s.skill.Tools[i].plan(ctx, call, start.GetArguments())
+	if err != nil {
+		return Result{}, err
+	}
+	if s.skill.Tools[i].plans {
+		plan.describe(call.session.Plan)
+		if err := call.session.Propose(ctx); err != nil {
+			return Result{}, err
+		}
+	}
+	return plan.Run(ctx)
+}
+
+func (p Plan) describe(to *pb.Plan) {
+	for _, argv := range p.Commands {
+		to.Commands = append(to.Commands, &pb.Command{Argv: wire.Texts(argv)})
+	}
+	to.ShellLine, to.Dir = wire.Text(p.ShellLine), wire.Text(p.Dir)
+	to.Reads, to.Writes, to.Warnings = wire.Texts(p.Reads), wire.Texts(p.Writes), wire.Texts(p.Warnings)
+}
+
+func encodeResult(result Result, err error) *pb.Result {
+	encoded := &pb.Result{Text: []byte(result.Text), Warnings: slices.Clone(result.Warnings)}
+	if result.Data != nil {
+		var bad error
+		encoded.Data, bad = json.Marshal(result.Data)
+		err = errors.Join(err, bad)
+	}
+	if err != nil {
+		encoded.Error = &pb.Error{Code: string(CodeOf(err)), Message: err.Error()}
+	}
+	return encoded
+}

@@ -1,0 +1,139 @@
+package run
+
+import (
+	"context"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/skillhost/skillhost/internal/sandbox"
+	"github.com/skillhost/skillhost/internal/wire"
+	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
+)
+
+const (
+	// tailSize is how much of the output is searched for signs of a denial.
+	tailSize = 8 << 10
+	// lingerTime bounds the wait for a pipe that something outside the command's tree holds open.
+	lingerTime = time.Second
+)
+
+var buffers = sync.Pool{New: func() any { return new([wire.MaxChunk]byte) }}
+
+// pipes copies a command's output onward, up to a limit on both streams together.
+type pipes struct {
+	stdout, stderr io.Writer
+	limit          int64 // 0 for none
+	overflow       func()
+
+	readers []*os.File
+	copying sync.WaitGroup
+	ended   atomic.Bool
+
+	mu       sync.Mutex // guards what follows until drain returns
+	total    int64
+	exceeded bool
+	tail     []byte
+}
+
+func (p *pipes) open(request *sandbox.Request) (err error) {
+	if request.Stdout, err = p.pipeTo(p.stdout); err == nil {
+		request.Stderr, err = p.pipeTo(p.stderr)
+	}
+	return err
+}
+
+func (p *pipes) pipeTo(to io.Writer) (*os.File, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	p.readers = append(p.readers, r)
+	p.copying.Go(func() { p.copy(to, r) })
+	return w, nil
+}
+
+func (p *pipes) copy(to io.Writer, from *os.File) {
+	defer from.Close()
+	buffer := buffers.Get().(*[wire.MaxChunk]byte)
+	defer buffers.Put(buffer)
+	for {
+		if p.ended.Load() {
+			_ = from.SetReadDeadline(time.Now().Add(lingerTime))
+		}
+		n, err := from.Read(buffer[:])
+		if kept := p.admit(buffer[:n]); len(kept) > 0 {
+			_, _ = to.Write(kept) // a broken stream ends the call's context, and that ends the command
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// admit returns the part of chunk that is within the limit.
+func (p *pipes) admit(chunk []byte) []byte {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.limit > 0 && p.total+int64(len(chunk)) > p.limit {
+		chunk = chunk[:p.limit-p.total]
+		p.exceeded = true
+		p.overflow()
+	}
+	p.total += int64(len(chunk))
+	p.tail = append(p.tail, chunk[max(0, len(chunk)-tailSize):]...)
+	p.tail = append(p.tail[:0], p.tail[max(0, len(p.tail)-tailSize):]...)
+	return chunk
+}
+
+// drain waits for the output that the ended command left in its pipes.
+func (p *pipes) drain() {
+	p.ended.Store(true)
+	for _, r := range p.readers {
+		_ = r.SetReadDeadline(time.Now().Add(lingerTime)) // fails if r has reached its end
+	}
+	p.copying.Wait()
+}
+
+// feed gives the command its standard input: Stdin, and then whatever the
+// caller sends later. With neither, the command reads the null device.
+func (p *prepared) feed(ctx context.Context, request *sandbox.Request) error {
+	if p.Stdin == "" && !p.takesInput() {
+		return nil
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	request.Stdin = r
+	go func() {
+		defer w.Close()
+		if _, err := w.WriteString(p.Stdin); err == nil && p.takesInput() {
+			forward(ctx, w, p.session.Input())
+		}
+	}()
+	return nil
+}
+
+func (p *prepared) takesInput() bool { return p.Background || p.session.StreamsInput }
+
+func forward(ctx context.Context, to io.Writer, input <-chan *pb.Input) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case next := <-input:
+			if _, err := to.Write(next.GetData()); err != nil || next.GetClose() {
+				return
+			}
+		}
+	}
+}
+
+func closeChildEnds(request *sandbox.Request) {
+	for _, f := range []*os.File{request.Stdin, request.Stdout, request.Stderr} {
+		_ = f.Close() // a nil file only reports that it is nil
+	}
+}

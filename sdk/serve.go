@@ -1,0 +1,46 @@
+package sdk
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	"github.com/skillhost/skillhost/internal/wire"
+)
+
+// Serve runs the skill as a plugin until its host goes away. Call it from main.
+func Serve(skill Skill) {
+	if os.Getenv(wire.CookieKey) != wire.CookieValue {
+		fmt.Fprintf(os.Stderr, "This is the %q plugin for skillhost, which starts it when skills.enabled lists it.\n", skill.Name)
+		os.Exit(2)
+	}
+	go exitWithHost(os.Stdin)
+
+	// go-plugin replaces os.Stderr, so the logger takes the real one first.
+	log := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: wire.Handshake(),
+		Plugins:         wire.Plugins(&server{skill: skill, log: log}),
+		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
+		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			return grpc.NewServer(append(options,
+				grpc.MaxRecvMsgSize(wire.MaxMessage),
+				grpc.StaticStreamWindowSize(wire.Window),
+				grpc.StaticConnWindowSize(16*wire.Window),
+				grpc.NumStreamWorkers(2), // their stacks are already grown
+			)...)
+		},
+	})
+}
+
+// exitWithHost waits on the lifeline: the host never writes to it, and the
+// kernel closes it however the host ends.
+func exitWithHost(lifeline io.Reader) {
+	_, _ = io.Copy(io.Discard, lifeline)
+	os.Exit(0)
+}
