@@ -1,0 +1,172 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skillhost/skillhost/internal/sandbox/wire"
+)
+
+// errStale says that a waiting supervisor can no longer be used, and has started nothing.
+var errStale = errors.New("a restricted path kept changing while the sandbox was being set up; try again")
+
+// blueprint is all that a cell is made from. Equal blueprints make interchangeable cells.
+type blueprint struct {
+	plan    wire.Plan
+	domains []string
+	// audience keeps the network of a third party apart from the others'.
+	audience string
+}
+
+func (b blueprint) equal(other blueprint) bool { return reflect.DeepEqual(b, other) }
+
+// blueprint also returns where the process should keep temporary files, if it is confined.
+func (t *terms) blueprint() (b blueprint, tempDir string) {
+	b.plan = wire.Plan{Namespaces: t.namespaces, Landlock: t.landlock, Seccomp: t.seccomp}
+	if len(t.layers()) > 0 {
+		tempDir = t.layout.Apply(&b.plan)
+	}
+	if t.network.Restricted {
+		b.plan.OwnNetwork = t.namespaces || t.layout == nil
+		b.plan.Offline = !b.plan.OwnNetwork
+		b.domains = slices.Sorted(slices.Values(t.network.Domains))
+	}
+	return b, tempDir
+}
+
+// cell is a supervisor that has set up its confinement and can start one process.
+type cell struct {
+	conn *wire.Conn
+	// gate is nil unless the cell has a network of its own.
+	gate *gate
+}
+
+func (s *Sandbox) newCell(b blueprint) (*cell, error) {
+	c, err := s.buildCell(b)
+	if errors.Is(err, errLauncherGone) {
+		c, err = s.buildCell(b)
+	}
+	return c, err
+}
+
+func (s *Sandbox) buildCell(b blueprint) (*cell, error) {
+	l, err := s.launcher(b.plan.Namespaces)
+	if err != nil {
+		return nil, err
+	}
+	socket, err := l.ask(wire.Errand{Supervisor: true, Namespaces: b.plan.Namespaces})
+	if err != nil {
+		return nil, err
+	}
+	c := &cell{conn: wire.NewConn(socket)}
+	var namespace []*os.File
+	if b.plan.OwnNetwork {
+		if c.gate, err = l.openGate(b.audience, b.domains); err != nil {
+			c.close()
+			return nil, err
+		}
+		namespace = append(namespace, c.gate.network.namespace)
+	}
+	if err := c.order(wire.Order{Plan: &b.plan}, namespace); err != nil {
+		c.close()
+		return nil, &setupError{err}
+	}
+	return c, nil
+}
+
+// setupError has no Unwrap, so that a path missing from the set-up is not taken for a missing program.
+type setupError struct{ cause error }
+
+func (e *setupError) Error() string { return "set up the sandbox: " + e.cause.Error() }
+
+// order returns when the supervisor has carried the order out.
+func (c *cell) order(order wire.Order, files []*os.File) error {
+	stuck := time.AfterFunc(helperTimeout, func() { c.conn.Close() })
+	defer stuck.Stop()
+	if err := c.conn.Send(order, files...); errors.Is(err, syscall.EPIPE) {
+		return errStale
+	} else if err != nil {
+		return err
+	}
+	for {
+		var report wire.Report
+		if _, err := c.conn.Receive(&report); err != nil {
+			return fmt.Errorf("the supervisor ended early: %w", err)
+		}
+		if report.Stale {
+			return errStale
+		}
+		if !report.Listening {
+			return report.Err()
+		}
+	}
+}
+
+func (c *cell) start(start wire.Start, files []*os.File) error {
+	if c.gate != nil {
+		start.Env = c.gate.environ(start.Env)
+	}
+	start.Env = lastWins(start.Env)
+	return c.order(wire.Order{Start: &start}, files)
+}
+
+func (c *cell) signal(kill bool) {
+	order := wire.Order{Signal: syscall.SIGTERM}
+	if kill {
+		order.Signal = syscall.SIGKILL
+	}
+	_ = c.conn.Send(order) // fails only once the process has ended
+}
+
+// wait returns when the process and its tree are gone, and closes the cell.
+func (c *cell) wait(t *terms) Status {
+	defer c.close()
+	status := Status{Layers: t.layers(), Warnings: slices.Clip(t.warnings)}
+	exit := c.awaitExit()
+	if exit == nil { // the kernel, or else the launcher, ends the tree
+		exit = &wire.Exit{Code: -1, Signal: syscall.SIGKILL}
+		status.Warnings = append(status.Warnings, "the process was killed because its supervisor ended")
+	}
+	status.ExitCode, status.Signal = exit.Code, signalName(exit.Signal)
+	status.Limit, status.BlockedSockets = exit.Limit, exit.Sockets
+	if c.gate != nil {
+		c.gate.report(&status)
+	}
+	return status
+}
+
+func (c *cell) awaitExit() *wire.Exit {
+	if c.gate != nil {
+		defer c.gate.network.ports.Watch()()
+	}
+	for {
+		var report wire.Report
+		if _, err := c.conn.Receive(&report); err != nil || report.Exit != nil {
+			return report.Exit
+		}
+		if c.gate != nil {
+			c.gate.network.ports.Refresh()
+		}
+	}
+}
+
+func (c *cell) close() {
+	c.conn.Close()
+	if c.gate != nil {
+		c.gate.close()
+	}
+}
+
+func signalName(signal syscall.Signal) string {
+	if name := unix.SignalName(signal); name != "" || signal == 0 {
+		return name
+	}
+	return fmt.Sprintf("signal %d", signal)
+}

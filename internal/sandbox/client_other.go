@@ -1,0 +1,81 @@
+//go:build !linux
+
+package sandbox
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+)
+
+// briefingVariable carries the policy to a plugin, which here starts its commands itself.
+const briefingVariable = "SKILLHOST_SANDBOX"
+
+type briefing struct {
+	Mode   string
+	Limits Limits
+	Grants Grants
+}
+
+func (s *Sandbox) briefing(p Plugin) []string {
+	text, _ := json.Marshal(briefing{s.options.Mode, s.options.Limits, p.Grants}) // plain data
+	return append(slices.Clip(p.Env), briefingVariable+"="+string(text))
+}
+
+// Client starts commands for a plugin. It is safe for concurrent use.
+type Client struct{ briefing briefing }
+
+// Connect reads the policy that the host gave this plugin.
+func Connect() (*Client, error) {
+	c := &Client{}
+	if json.Unmarshal([]byte(os.Getenv(briefingVariable)), &c.briefing) != nil {
+		return nil, errors.New("only a plugin that a skillhost started can run commands")
+	}
+	return c, nil
+}
+
+// Start returns once the program is running. The error is a *Refusal, or says why it could not start.
+func (c *Client) Start(r Request) (*Process, error) {
+	b := c.briefing
+	options := Options{Mode: b.Mode, Limits: b.Limits}
+	terms, err := options.commandTerms(tier{}, b.Grants, scopeOf(b.Grants), r.Narrow)
+	if err != nil {
+		return nil, err
+	}
+	// A nil Env would mean the plugin's own.
+	cmd := &exec.Cmd{Path: r.Path, Args: r.Argv, Dir: r.Dir, Env: append([]string{}, r.Env...)}
+	return startTree(cmd, terms, r.Stdin, r.Stdout, r.Stderr)
+}
+
+// Explain says nothing, since nothing is confined here.
+func (c *Client) Explain(Request, Status, []byte) []string { return nil }
+
+func startTree(cmd *exec.Cmd, t *terms, stdin, stdout, stderr *os.File) (*Process, error) {
+	if stdin != nil {
+		cmd.Stdin = stdin
+	}
+	cmd.Stdout, cmd.Stderr = writerOrNil(stdout), writerOrNil(stderr)
+	tree, err := newTree(cmd)
+	if err != nil {
+		return nil, err
+	}
+	return &Process{signal: tree.signal, wait: sync.OnceValues(func() (Status, error) {
+		err := cmd.Wait()
+		tree.close()
+		if cmd.ProcessState == nil {
+			return Status{}, err
+		}
+		return Status{ExitCode: cmd.ProcessState.ExitCode(), Signal: signalOf(cmd.ProcessState), Layers: t.layers(), Warnings: t.warnings}, nil
+	})}, nil
+}
+
+func writerOrNil(f *os.File) io.Writer {
+	if f == nil {
+		return nil
+	}
+	return f
+}

@@ -1,0 +1,128 @@
+package confine
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"strconv"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Calls delivers the system calls that the filter hands to the supervisor.
+type Calls struct{ fd int }
+
+// Call is a system call whose thread waits for Return or Continue.
+type Call struct {
+	Number, Thread int
+	Args           [6]uint64
+
+	id    uint64
+	calls *Calls
+}
+
+// notification is struct seccomp_notif.
+type notification struct {
+	id            uint64
+	thread, flags uint32
+	number        int32
+	arch          uint32
+	pointer       uint64
+	args          [6]uint64
+}
+
+// response is struct seccomp_notif_resp.
+type response struct {
+	id    uint64
+	value int64
+	errno int32
+	flags uint32
+}
+
+// Next waits for a call. It fails once no filtered process is left.
+func (c *Calls) Next() (Call, error) {
+	for {
+		ready := []unix.PollFd{{Fd: int32(c.fd), Events: unix.POLLIN}}
+		if _, err := unix.Poll(ready, -1); err == nil && ready[0].Revents&unix.POLLIN == 0 {
+			return Call{}, io.EOF
+		} else if err != nil {
+			continue // interrupted
+		}
+		var n notification
+		err := c.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n))
+		if !errors.Is(err, unix.EINTR) && !errors.Is(err, unix.ENOENT) { // ENOENT: the caller gave up
+			return Call{Number: int(n.number), Thread: int(n.thread), Args: n.args, id: n.id, calls: c}, err
+		}
+	}
+}
+
+func (c *Calls) ioctl(request uintptr, arg unsafe.Pointer) error {
+	if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(c.fd), request, uintptr(arg)); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+// Return ends the call with success, or with the error's number.
+func (c Call) Return(err error) {
+	var errno unix.Errno
+	if err != nil && !errors.As(err, &errno) {
+		errno = unix.EACCES
+	}
+	c.respond(response{id: c.id, errno: -int32(errno)})
+}
+
+// Continue lets the kernel make the call. Its arguments may have changed since they were read.
+func (c Call) Continue() {
+	c.respond(response{id: c.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE})
+}
+
+func (c Call) respond(r response) {
+	// Any other error means that the caller was killed.
+	for errors.Is(c.calls.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r)), unix.EINTR) {
+	}
+}
+
+// File returns a copy of the descriptor in an argument.
+func (c Call) File(arg int) (int, error) {
+	status, err := os.ReadFile("/proc/" + strconv.Itoa(c.Thread) + "/status")
+	if err != nil {
+		return -1, err
+	}
+	_, rest, _ := bytes.Cut(status, []byte("\nTgid:\t"))
+	group, _, _ := bytes.Cut(rest, []byte("\n"))
+	pid, _ := strconv.Atoi(string(group)) // 0 fails next
+	process, err := unix.PidfdOpen(pid, 0)
+	if err != nil {
+		return -1, err
+	}
+	defer unix.Close(process)
+	// While the call waits, its thread's number cannot have gone to another process.
+	if err := c.calls.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&c.id)); err != nil {
+		return -1, err
+	}
+	return unix.PidfdGetfd(process, int(int32(c.Args[arg])), 0)
+}
+
+// Read fills data from the address in an argument.
+func (c Call) Read(arg int, data []byte) error {
+	local := unix.Iovec{Base: &data[0]}
+	local.SetLen(len(data))
+	n, err := unix.ProcessVMReadv(c.Thread, []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(c.Args[arg]), Len: len(data)}}, 0)
+	if err == nil && n < len(data) {
+		return unix.EFAULT
+	}
+	return err
+}
+
+// canBorrowFiles reports whether File can work. A container's own filter may
+// refuse pidfd_getfd, and Yama may forbid looking into a child.
+func canBorrowFiles() bool {
+	if _, err := unix.PidfdGetfd(-1, 0, 0); !errors.Is(err, unix.EBADF) {
+		return false
+	}
+	scope, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope") // absent without Yama
+	return len(scope) == 0 || scope[0] < '2'
+}

@@ -1,0 +1,213 @@
+package sandbox
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/sandbox/wire"
+)
+
+const (
+	maxReasons = 3
+	// maxExamined is how much of the end of the output is read for clues.
+	maxExamined = 16 << 10
+)
+
+// failure is what is known of a failed command. The kernel does not say what
+// it denied, so the clues are the program's own words. A clue counts only if
+// the policy really forbids what it points at.
+type failure struct {
+	Output  []byte
+	Sockets []string
+	Limit   string
+}
+
+// clue is a kind of complaint, as programs and libraries word it, in lower case.
+type clue []string
+
+func readOnlyClue() clue { return clue{"read-only file system", "erofs", "resource busy", "ebusy"} }
+func deniedClue() clue {
+	return clue{"permission denied", "eacces", "operation not permitted", "eperm", "can only add regular files", "unsupported file type"}
+}
+func missingClue() clue { return clue{"no such file", "enoent", "directory nonexistent"} }
+func offlineClue() clue {
+	return clue{"network is unreachable", "enetunreach", "could not resolve", "eai_again", "temporary failure in name resolution", "enotfound"}
+}
+func memoryClue() clue {
+	return clue{"out of memory", "cannot allocate", "allocation failed", "memoryerror", "memory exhausted", "bad_alloc", "memory allocation of"}
+}
+func fileSizeClue() clue { return clue{"file too large", "efbig", "file size limit exceeded"} }
+func sudoClue() clue {
+	return clue{"no new privileges", "must be owned by uid 0", "effective uid is not 0"}
+}
+
+func (c clue) in(lower string) bool {
+	return slices.ContainsFunc(c, func(words string) bool { return strings.Contains(lower, words) })
+}
+
+// suspicious trims the output, and reports whether it holds any clue.
+func (f *failure) suspicious() bool {
+	f.Output = f.Output[max(0, len(f.Output)-maxExamined):]
+	all := slices.Concat(readOnlyClue(), deniedClue(), missingClue(), offlineClue(), memoryClue(), fileSizeClue(), sudoClue())
+	return len(f.Sockets) > 0 || all.in(string(bytes.ToLower(f.Output)))
+}
+
+func (t *tenant) explain(r Request, f failure) []string {
+	terms, err := t.commandTerms(r)
+	if err != nil || !f.suspicious() {
+		return nil
+	}
+	lower := string(bytes.ToLower(f.Output))
+	reasons := explainLimits(t.sandbox.options.Limits, f, lower)
+	if terms.holdsFiles() {
+		reasons = append(reasons, terms.explainPaths(string(f.Output), r.Dir)...)
+	}
+	reasons = append(reasons, terms.explainReach(f, lower)...)
+	return reasons[:min(len(reasons), maxReasons)]
+}
+
+func explainLimits(l Limits, f failure, lower string) (reasons []string) {
+	if f.Limit == "" && l.MemoryMB > 0 && memoryClue().in(lower) {
+		reasons = append(reasons, fmt.Sprintf("the command ran out of memory, and %s is %d; only the operator can raise it", wire.LimitMemory, l.MemoryMB))
+	}
+	if f.Limit == "" && l.FileMB > 0 && fileSizeClue().in(lower) {
+		reasons = append(reasons, fmt.Sprintf("a file grew too large, and %s is %d; only the operator can raise it", wire.LimitFile, l.FileMB))
+	}
+	return reasons
+}
+
+func (t *terms) explainReach(f failure, lower string) (reasons []string) {
+	for _, socket := range f.Sockets {
+		// libc tries its daemons' sockets unasked, and does without them.
+		if strings.Contains(socket, "/nscd/") || strings.Contains(socket, "/systemd/") || strings.Contains(socket, "/sss/") {
+			continue
+		}
+		remedy := "the operator can add it to access.write"
+		if strings.HasPrefix(socket, "@") {
+			remedy = "use a socket in the workspace or /tmp"
+		}
+		reasons = append(reasons, fmt.Sprintf("the sandbox refused a connection to the Unix socket %q; %s", socket, remedy))
+	}
+	denied := !t.namespaces && deniedClue().in(lower) && (strings.Contains(lower, "connect") || strings.Contains(lower, "socket") || strings.Contains(lower, "listen"))
+	switch {
+	case !t.network.Restricted || !offlineClue().in(lower) && !denied:
+	case len(t.network.Domains) == 0:
+		reasons = append(reasons, "this command has no network, by access.network or the call's capabilities")
+	default:
+		reasons = append(reasons, "by access.network, the only way out is the proxy in HTTPS_PROXY, and this program did not use it")
+	}
+	if len(t.layers()) > 0 && sudoClue().in(lower) {
+		reasons = append(reasons, `no command can gain privilege unless sandbox = "off"`)
+	}
+	return reasons
+}
+
+func (t *terms) explainPaths(output, dir string) (reasons []string) {
+	var plan wire.Plan
+	if plan.Namespaces = t.namespaces; t.layout.Apply(&plan) != "/tmp" {
+		plan.Mounts = nil
+	}
+	for line := range strings.Lines(output) {
+		lower := strings.ToLower(line)
+		if !slices.Concat(readOnlyClue(), deniedClue(), missingClue()).in(lower) {
+			continue
+		}
+		for _, path := range pathsIn(line) {
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(dir, path)
+			}
+			reason := t.explainPath(access.RealPath(path), lower, plan.Mounts)
+			if reason != "" && !slices.Contains(reasons, reason) {
+				reasons = append(reasons, reason)
+			}
+			if reason != "" {
+				break
+			}
+		}
+		if len(reasons) == maxReasons {
+			break
+		}
+	}
+	return reasons
+}
+
+// explainPath returns "" unless the policy accounts for the complaint about this path.
+func (t *terms) explainPath(path, complaint string, mounts []wire.Mount) string {
+	l := t.layout
+	_, statErr := os.Lstat(path)
+	switch {
+	case access.Within("/proc", path) || slices.Contains(wire.HarmlessDevices(), path):
+	case inPrivateTemp(path, mounts):
+		if statErr == nil && missingClue().in(complaint) {
+			return fmt.Sprintf("the sandbox has a /tmp of its own, so %q is not there; the operator can add it to access.read", path)
+		}
+	case !l.CanRead(path):
+		if statErr == nil || !missingClue().in(complaint) {
+			return stopped("reading", path, l.Rules.CanRead(path), l.Read != nil)
+		}
+	case l.CanWrite(path):
+		if below := l.Rules.Below(path); len(below) > 0 && strings.Contains(complaint, "busy") {
+			return fmt.Sprintf("the sandbox keeps %q in place, because %v", path, l.Rules.CanWrite(below[0].Path))
+		}
+	case readOnlyClue().in(complaint), !t.namespaces && deniedClue().in(complaint) && userMayWrite(path):
+		return stopped("writing", path, l.Rules.CanWrite(path), true)
+	}
+	return ""
+}
+
+func stopped(action, path string, denial error, narrowed bool) string {
+	switch {
+	case denial == nil && narrowed:
+		return fmt.Sprintf("the sandbox stopped the command from %s %q, which is outside the call's capabilities", action, path)
+	case denial == nil:
+		denial = &access.Denial{Path: path}
+	}
+	return fmt.Sprintf("the sandbox stopped the command from %s: %v", action, denial)
+}
+
+func inPrivateTemp(path string, mounts []wire.Mount) bool {
+	return len(mounts) > 0 && access.Within("/tmp", path) && !slices.ContainsFunc(mounts, func(m wire.Mount) bool {
+		return m.Target != "/tmp" && access.Within(m.Target, path)
+	})
+}
+
+// userMayWrite tells Landlock's refusal from that of a file's mode: both are EACCES.
+func userMayWrite(path string) bool {
+	err := unix.Access(path, unix.W_OK)
+	if errors.Is(err, unix.ENOENT) && path != "/" {
+		return userMayWrite(filepath.Dir(path))
+	}
+	return err == nil
+}
+
+// pathsIn guesses which parts of a complaint are paths, the likeliest first.
+// It leaves out the first field, which is the name of the program that complains.
+func pathsIn(line string) []string {
+	const maxPaths, quotes = 8, "'\"`‘’"
+	var paths []string
+	quoted := strings.FieldsFunc(" "+line, func(r rune) bool { return strings.ContainsRune(quotes, r) })
+	for i := 1; i < len(quoted); i += 2 {
+		paths = append(paths, quoted[i])
+	}
+	fields := strings.Split(strings.TrimSpace(line), ": ")
+	if len(paths) == 0 && len(fields) > 1 {
+		subject := fields[len(fields)-2]
+		if i := strings.Index(subject, " /"); i >= 0 && subject[0] != '/' {
+			paths = append(paths, subject[i+1:])
+		} else if subject != "" && subject[0] == '/' {
+			paths = append(paths, subject)
+		} else {
+			paths = append(paths, subject[strings.LastIndexByte(subject, ' ')+1:])
+		}
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" || len(path) > unix.PathMax })
+	return paths[:min(len(paths), maxPaths)]
+}

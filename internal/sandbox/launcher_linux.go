@@ -1,0 +1,150 @@
+package sandbox
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skillhost/skillhost/internal/sandbox/wire"
+)
+
+// helperTimeout bounds each wait for a helper that should answer at once.
+const helperTimeout = 30 * time.Second
+
+var errLauncherGone = errors.New("the sandbox's launcher has ended")
+
+// launcher is the host's end of one launcher process.
+type launcher struct {
+	conn    *wire.Conn
+	process *os.Process
+	gone    chan struct{}
+	asking  sync.Mutex
+
+	mu       sync.Mutex
+	networks map[string]*network
+}
+
+// startLauncher starts the helper, in a user namespace of its own if isolated.
+func startLauncher(o Options, isolated bool) (*launcher, error) {
+	if len(o.Helper) == 0 {
+		return nil, errors.New("the helper skillhost-sandbox was not found; it belongs beside the skillhost binary, and `make build` puts it there")
+	}
+	if !isolated {
+		return spawnLauncher(o, &syscall.SysProcAttr{Setsid: true})
+	}
+	if os.Geteuid() == 0 {
+		// Root keeps every id, so that files show their real owners.
+		attr := isolation(sameIDs("/proc/self/uid_map"), sameIDs("/proc/self/gid_map"))
+		attr.GidMappingsEnableSetgroups = true
+		if l, err := spawnLauncher(o, attr); err == nil {
+			return l, nil
+		}
+	}
+	only := func(id int) []syscall.SysProcIDMap {
+		return []syscall.SysProcIDMap{{ContainerID: id, HostID: id, Size: 1}}
+	}
+	return spawnLauncher(o, isolation(only(os.Geteuid()), only(os.Getegid())))
+}
+
+// isolation makes the launcher the first process of a PID namespace, so that
+// the kernel ends every plugin and command when it ends.
+func isolation(uids, gids []syscall.SysProcIDMap) *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{
+		Setsid: true, Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWIPC,
+		UidMappings: uids, GidMappings: gids,
+		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP, unix.CAP_SYS_PTRACE, unix.CAP_DAC_OVERRIDE},
+	}
+}
+
+// sameIDs maps each id that exists in this user namespace to itself.
+func sameIDs(mapFile string) (ids []syscall.SysProcIDMap) {
+	text, _ := os.ReadFile(mapFile) // absent without user namespaces, which then fail anyway
+	for line := range bytes.Lines(text) {
+		var first, outside, size int
+		if _, err := fmt.Sscan(string(line), &first, &outside, &size); err == nil {
+			ids = append(ids, syscall.SysProcIDMap{ContainerID: first, HostID: first, Size: size})
+		}
+	}
+	return ids
+}
+
+func spawnLauncher(o Options, attr *syscall.SysProcAttr) (*launcher, error) {
+	ours, theirs, err := wire.Pair()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	cmd := &exec.Cmd{
+		Path: o.Helper[0], Args: append(slices.Clone(o.Helper), wire.RoleLauncher), Dir: "/",
+		// With this set, Go neither reads the cgroup's limits nor sizes itself for a large machine.
+		Env:    []string{"GOMAXPROCS=4"},
+		Stderr: o.Stderr, ExtraFiles: []*os.File{theirs}, SysProcAttr: attr, WaitDelay: time.Second,
+	}
+	if err := cmd.Start(); err != nil {
+		ours.Close()
+		return nil, fmt.Errorf("start the helper skillhost-sandbox: %w", err)
+	}
+	l := &launcher{conn: wire.NewConn(ours), process: cmd.Process, gone: make(chan struct{}), networks: map[string]*network{}}
+	go func() {
+		_ = cmd.Wait() // it says on Stderr why it failed
+		close(l.gone)
+	}()
+	return l, nil
+}
+
+func (l *launcher) alive() bool {
+	select {
+	case <-l.gone:
+		return false
+	default:
+		return true
+	}
+}
+
+// ask runs one errand and returns the descriptor that it made.
+func (l *launcher) ask(errand wire.Errand, files ...*os.File) (*os.File, error) {
+	l.asking.Lock()
+	defer l.asking.Unlock()
+	stuck := time.AfterFunc(helperTimeout, func() { l.conn.Close() })
+	defer stuck.Stop()
+	var report wire.Report
+	err := l.conn.Send(errand, files...)
+	if err == nil {
+		files, err = l.conn.Receive(&report)
+	}
+	if err != nil {
+		l.stop()
+		return nil, fmt.Errorf("%w: %w", errLauncherGone, err)
+	}
+	if len(files) != 1 {
+		return nil, errors.Join(report.Err(), tooManyFiles(report))
+	}
+	return files[0], nil
+}
+
+// tooManyFiles explains a success that came without its descriptor, which the kernel drops when the table is full.
+func tooManyFiles(report wire.Report) error {
+	if report.Failure != "" {
+		return nil
+	}
+	return syscall.EMFILE
+}
+
+// stop returns when the launcher and all below it are gone.
+func (l *launcher) stop() {
+	l.conn.Close()
+	select {
+	case <-l.gone:
+	case <-time.After(5 * time.Second):
+		_ = l.process.Kill() // fails only if it has ended
+		<-l.gone
+	}
+}

@@ -1,0 +1,89 @@
+package layout
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/sandbox/wire"
+)
+
+// SocketRoot is where hosts put plugins' sockets when state_dir is too long for one.
+func SocketRoot() string { return "/tmp/skillhost-" + strconv.Itoa(os.Getuid()) }
+
+// Apply completes a plan whose layers are set. It returns where the process
+// should keep temporary files, or "" if the scope has no such place.
+func (l *Layout) Apply(plan *wire.Plan) (tempDir string) {
+	var scratch []string
+	if plan.Namespaces {
+		scratch = l.planMounts(plan)
+	} else {
+		scratch = slices.DeleteFunc(l.sharedDirs(), l.guards)
+	}
+	if plan.Landlock > 0 {
+		l.planRules(plan, scratch)
+	}
+	l.planSockets(plan, scratch)
+	plan.User = l.user()
+	switch {
+	case l.Private == "":
+		return ""
+	case plan.Namespaces && slices.Contains(scratch, "/tmp"):
+		return "/tmp"
+	}
+	return filepath.Join(l.Private, "tmp")
+}
+
+// guards reports whether a grant on the whole of a shared directory would undo the policy.
+func (l *Layout) guards(shared string) bool {
+	return !l.ReadAll || slices.ContainsFunc(l.points, func(p point) bool {
+		return p.level != writable && inside(shared, p.path) && p.path != SocketRoot()
+	})
+}
+
+// planSockets allows the sockets that the process could have made itself.
+func (l *Layout) planSockets(plan *wire.Plan, scratch []string) {
+	for _, p := range l.points {
+		plan.Sockets = append(plan.Sockets, wire.Place{Path: p.path, Allowed: p.level == writable})
+	}
+	for _, m := range plan.Mounts {
+		plan.Sockets = append(plan.Sockets, wire.Place{Path: m.Target, Allowed: l.CanWrite(m.Target) || slices.Contains(scratch, m.Target)})
+	}
+}
+
+// user picks who runs the process. Root without capabilities cannot write to
+// another user's workspace, as a container's usually is, so it becomes that user.
+func (l *Layout) user() *wire.User {
+	user := &wire.User{UID: os.Geteuid(), GID: os.Getegid()}
+	if user.UID != 0 {
+		return user
+	}
+	for _, e := range l.Rules.Entries() {
+		p, exists := l.find(e.Path)
+		if !exists || e.Kind > access.Read {
+			continue
+		}
+		if owner := p.info.Sys().(*syscall.Stat_t); owner.Uid != 0 {
+			user.AnyOwner = true
+			if e.Path == l.Rules.Workspace {
+				user.UID, user.GID = int(owner.Uid), int(owner.Gid)
+			}
+		}
+	}
+	return user
+}
+
+func (l *Layout) identify(path string) wire.FileID {
+	p, known := l.find(path)
+	if !known {
+		var err error
+		if p.info, err = os.Lstat(path); err != nil {
+			return wire.FileID{}
+		}
+	}
+	stat := p.info.Sys().(*syscall.Stat_t)
+	return wire.FileID{Device: stat.Dev, Inode: stat.Ino}
+}

@@ -1,0 +1,67 @@
+package sandbox
+
+import (
+	"path/filepath"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/domains"
+	"github.com/skillhost/skillhost/internal/sandbox/layout"
+)
+
+// maxNarrowed bounds each list of paths in capabilities, since each path may become a mount.
+const maxNarrowed = 256
+
+func narrowNetwork(granted Network, narrow *Capabilities) (Network, error) {
+	if narrow == nil || narrow.Network == nil {
+		return granted, nil
+	}
+	asked, err := domains.ParseList(narrow.Network.Domains)
+	if err != nil {
+		return Network{}, refusef("capabilities.network: %v", err)
+	}
+	allowed, err := domains.ParseList(granted.Domains)
+	if err != nil {
+		return Network{}, err
+	}
+	if granted.Restricted && (!narrow.Network.Restricted || !allowed.Covers(asked)) {
+		return Network{}, refusef("capabilities can only narrow, and capabilities.network asks for more than access.network allows (%q)", granted.Domains)
+	}
+	return *narrow.Network, nil
+}
+
+func narrowFiles(scope *layout.Scope, narrow *Capabilities) (err error) {
+	if narrow == nil || narrow.Read == nil && narrow.Write == nil {
+		return nil
+	}
+	granted := layout.New(*scope)
+	if scope.Read, err = narrowPaths("read", narrow.Read, granted.CanRead, scope.Rules.CanRead); err != nil {
+		return err
+	}
+	scope.ReadAll = scope.ReadAll && scope.Read == nil
+	scope.Write, err = narrowPaths("write", narrow.Write, granted.CanWrite, scope.Rules.CanWrite)
+	return err
+}
+
+func narrowPaths(list string, asked *[]string, granted func(string) bool, why func(string) error) (*[]string, error) {
+	if asked == nil {
+		return nil, nil
+	}
+	if len(*asked) > maxNarrowed {
+		return nil, refusef("capabilities.%s may hold at most %d paths; name their directory instead", list, maxNarrowed)
+	}
+	paths := make([]string, len(*asked))
+	for i, path := range *asked {
+		if !filepath.IsAbs(path) {
+			return nil, refusef("capabilities.%s: %q is not an absolute path", list, path)
+		}
+		if paths[i] = access.RealPath(path); granted(paths[i]) {
+			continue
+		}
+		err := why(paths[i])
+		if err == nil {
+			err = &access.Denial{Path: paths[i]}
+		}
+		return nil, refusef("capabilities can only narrow, and in capabilities.%s, %v", list, err)
+	}
+	return &paths, nil
+}

@@ -1,0 +1,124 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skillhost/skillhost/internal/netproxy"
+	"github.com/skillhost/skillhost/internal/sandbox/loopback"
+	"github.com/skillhost/skillhost/internal/sandbox/wire"
+)
+
+// maxBlocked bounds the hosts that one status reports.
+const maxBlocked = 16
+
+// network is a namespace with only loopback. All cells with the same policy
+// share one, so that a call can reach the server that an earlier call started.
+type network struct {
+	key       string
+	namespace *os.File
+	ports     *loopback.Bridge
+	users     int
+}
+
+func (l *launcher) joinNetwork(key string) (*network, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	n := l.networks[key]
+	if n == nil {
+		namespace, err := l.ask(wire.Errand{Network: true})
+		if err != nil {
+			return nil, err
+		}
+		n = &network{key: key, namespace: namespace}
+		n.ports = loopback.New(func(s wire.Socket) (*os.File, error) { return l.ask(wire.Errand{Socket: &s}, namespace) })
+		l.networks[key] = n
+	}
+	n.users++
+	return n, nil
+}
+
+func (l *launcher) leaveNetwork(n *network) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if n.users--; n.users == 0 {
+		delete(l.networks, n.key)
+		n.ports.Close()
+		n.namespace.Close()
+	}
+}
+
+// gate is one cell's way out of its network: a proxy of its own, so that a
+// blocked host is reported to the call that asked for it.
+type gate struct {
+	network *network
+	address net.Addr
+	domains []string
+	close   func()
+
+	mu             sync.Mutex
+	hosts, reasons []string
+}
+
+func (l *launcher) openGate(audience string, domains []string) (*gate, error) {
+	allow, err := netproxy.ParseList(domains)
+	if err != nil {
+		return nil, err
+	}
+	n, err := l.joinNetwork(fmt.Sprintf("%q %q", audience, domains))
+	if err != nil {
+		return nil, err
+	}
+	listener, err := n.ports.Listen()
+	if err != nil {
+		l.leaveNetwork(n)
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	g := &gate{network: n, address: listener.Addr(), domains: domains, close: func() { cancel(); l.leaveNetwork(n) }}
+	// If the proxy fails, the command has no way out, and says so itself.
+	go func() { _ = netproxy.Serve(ctx, listener, netproxy.Options{Allow: allow, Blocked: g.blocked}) }()
+	return g, nil
+}
+
+func (g *gate) blocked(host, reason string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(g.hosts) < maxBlocked && !slices.Contains(g.hosts, host) {
+		g.hosts, g.reasons = append(g.hosts, host), append(g.reasons, reason)
+	}
+}
+
+func (g *gate) report(status *Status) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	status.BlockedHosts, status.Warnings = slices.Clone(g.hosts), append(status.Warnings, g.reasons...)
+}
+
+// environ points programs at the proxy.
+func (g *gate) environ(env []string) []string {
+	env = withoutEnv(env, "http_proxy", "https_proxy", "all_proxy", "no_proxy")
+	proxy := "http://" + g.address.String()
+	for _, v := range [][2]string{{"http_proxy", proxy}, {"https_proxy", proxy}, {"no_proxy", g.direct()}} {
+		env = append(env, v[0]+"="+v[1], strings.ToUpper(v[0])+"="+v[1])
+	}
+	return append(env, "NODE_USE_ENV_PROXY=1") // else fetch ignores the others
+}
+
+// direct lists the names that mean the sandbox's own loopback. One that the
+// policy lists means the host's, and goes through the proxy.
+func (g *gate) direct() string {
+	return strings.Join(slices.DeleteFunc([]string{"localhost", "127.0.0.1", "::1", "0.0.0.0"}, func(name string) bool {
+		return slices.ContainsFunc(g.domains, func(entry string) bool {
+			if host, _, err := net.SplitHostPort(entry); err == nil {
+				entry = host
+			}
+			return strings.EqualFold(strings.Trim(entry, "[]"), name)
+		})
+	}), ",")
+}

@@ -1,0 +1,105 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var errClosed = errors.New("the sandbox is closed")
+
+// Sandbox starts and confines the plugins of one host. It is safe for concurrent use.
+type Sandbox struct {
+	options Options
+	without []string
+	// machine finds out, once, which layers work.
+	machine func() tier
+
+	mu sync.Mutex
+	// launchers holds the one in a user namespace under true, and the one outside under false.
+	launchers map[bool]*launcher
+	// isolates says that the launcher in a user namespace has worked, so plugins may depend on it.
+	isolates bool
+	closed   bool
+	// busy counts the goroutines that serve plugins and commands.
+	busy sync.WaitGroup
+}
+
+// New starts nothing until it is needed.
+func New(o Options) *Sandbox {
+	s := &Sandbox{options: o, launchers: map[bool]*launcher{}}
+	s.without = strings.FieldsFunc(os.Getenv(withoutVariable), func(r rune) bool { return r == ',' || r == ' ' })
+	s.machine = sync.OnceValue(s.findTier)
+	return s
+}
+
+// Close returns when every plugin and command is gone.
+func (s *Sandbox) Close() error {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	for _, l := range s.launchers {
+		l.stop()
+	}
+	s.busy.Wait()
+	return nil
+}
+
+// launcher returns a running launcher, starting one if the last has died.
+func (s *Sandbox) launcher(isolated bool) (*launcher, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, errClosed
+	}
+	if l := s.launchers[isolated]; l != nil {
+		if l.alive() {
+			return l, nil
+		}
+		l.conn.Close()
+	}
+	l, err := startLauncher(s.options, isolated)
+	if err == nil {
+		s.launchers[isolated] = l
+	}
+	return l, err
+}
+
+// spawn runs f in a goroutine that Close waits for, unless the sandbox is closed.
+func (s *Sandbox) spawn(f func()) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.closed {
+		s.busy.Go(f)
+	}
+	return !s.closed
+}
+
+// Check says what a command would get, and runs nothing. Its error is a *Refusal.
+func (s *Sandbox) Check(g Grants, narrow *Capabilities) (layers, warnings []string, err error) {
+	t := &tenant{sandbox: s, Plugin: Plugin{Grants: g}}
+	scope := t.commandScope(Request{})
+	scope.Own, scope.Private = nil, "" // a tenant that was never started has no places
+	terms, err := s.options.commandTerms(s.machine(), g, scope, narrow)
+	if err != nil {
+		return nil, nil, err
+	}
+	return terms.layers(), terms.warnings, nil
+}
+
+// StartPlugin starts a plugin, confined. It ends with the host, however the
+// host ends, and its commands end with it. The context bounds only the start.
+func (s *Sandbox) StartPlugin(ctx context.Context, p Plugin) (*Process, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	p.Own = slices.Clone(p.Own)
+	t, err := s.newTenant(p)
+	if err != nil {
+		return nil, err
+	}
+	return t.start()
+}

@@ -1,0 +1,114 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/sandbox/layout"
+)
+
+// places are the real paths of a plugin's commands' own directories.
+type places struct {
+	cache string
+	// private holds tmp and shm.
+	private string
+}
+
+// placesFor gives the built-in skills one set of places, so that one's
+// commands see the other's files. A third party gets its own, because a cache
+// holds code that others would run with wider grants.
+func (s *Sandbox) placesFor(g Grants) (p places, err error) {
+	state, temp := access.RealPath(s.options.StateDir), access.RealPath(s.options.TempDir)
+	p = places{cache: filepath.Join(state, "cache"), private: temp}
+	if !g.ReadAll {
+		if p.private, err = os.MkdirTemp(temp, "commands-"); err != nil {
+			return p, err
+		}
+		p.cache = filepath.Join(p.private, "cache")
+	}
+	dirs := append(p.all(), filepath.Join(state, "node"), layout.SocketRoot())
+	// A mask needs something to cover, and a plugin outlives the first use of these.
+	for _, dir := range g.Access.NeverRead {
+		if filepath.Dir(dir) == s.options.StateDir {
+			dirs = append(dirs, dir)
+		}
+	}
+	for _, dir := range dirs {
+		err = errors.Join(err, os.MkdirAll(dir, 0o700))
+	}
+	p.cache = access.RealPath(p.cache)
+	return p, err
+}
+
+func (p places) all() []string {
+	return []string{p.cache, filepath.Join(p.private, "tmp"), filepath.Join(p.private, "shm")}
+}
+
+// rules adds the sandbox's own restrictions to a plugin's policy.
+func (s *Sandbox) rules(policy access.Policy, subject access.Subject) *access.Rules {
+	policy.NeverRead = append(slices.Clip(policy.NeverRead), layout.SocketRoot())
+	policy.NeverWrite = append(slices.Clip(policy.NeverWrite), s.options.TempDir, filepath.Join(s.options.StateDir, "node"))
+	return policy.Resolve(subject)
+}
+
+func (t *tenant) pluginScope() layout.Scope {
+	g := t.Grants
+	subject := access.Commands
+	if g.Files {
+		subject = access.Files
+	}
+	scope := layout.Scope{
+		Rules: t.sandbox.rules(g.Access, subject), ReadAll: g.ReadAll, SelfChecking: g.Files && g.OfflinePlugin,
+		Lent: []string{access.RealPath(t.Path)},
+	}
+	for _, dir := range append(slices.Clip(t.Own), t.SocketDir) {
+		if dir != "" {
+			scope.Own = append(scope.Own, access.RealPath(dir))
+		}
+	}
+	if !g.ReadAll {
+		scope.Runtime = t.runtime()
+	}
+	return scope
+}
+
+// runtime lists what a plugin that cannot read everything needs in order to start.
+func (t *tenant) runtime() []string {
+	if t.Grants.OfflinePlugin {
+		return layout.Runtime()
+	}
+	dirs := filepath.SplitList(lookupEnv(t.Env, "PATH"))
+	paths := slices.Concat(dirs, layout.Interpreters(t.Path, dirs))
+	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"} {
+		paths = append(paths, lookupEnv(t.Env, name))
+	}
+	// A plugin's directory holds its modules, unless it is one that holds everything.
+	if dir := filepath.Dir(access.RealPath(t.Path)); dir != "/tmp" && !access.Within(dir, access.RealPath(t.Grants.Access.Home)) {
+		paths = append(paths, dir)
+	}
+	return layout.Runtime(paths...)
+}
+
+func (t *tenant) commandScope(r Request) layout.Scope {
+	g, options := t.Grants, t.sandbox.options
+	scope := layout.Scope{
+		Rules: t.sandbox.rules(g.Access, access.Commands), ReadAll: g.ReadAll,
+		Own: t.places.all(), Private: t.places.private, Lent: t.lent,
+		Named: slices.Concat(g.Access.Read, g.Access.Write, []string{g.Access.Workspace, g.Access.Home, options.StateDir, r.Dir}),
+	}
+	for _, path := range r.Needs {
+		scope.Named = append(scope.Named, filepath.Clean(path))
+	}
+	switch {
+	case !g.ReadAll: // Needs is the plugin's own word, so it grants nothing
+		scope.Runtime = t.runtime()
+	case r.Narrow != nil && r.Narrow.Read != nil:
+		// git gives up if it cannot read its config.
+		home := g.Access.Home
+		scope.Runtime = layout.Runtime(append(slices.Clip(r.Needs), filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git"))...)
+	}
+	return scope
+}

@@ -1,0 +1,126 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/skillhost/skillhost/internal/sandbox/wire"
+)
+
+const (
+	// channelVariable tells a plugin that its descriptor 3 leads to the sandbox.
+	channelVariable = "SKILLHOST_SANDBOX"
+	// spareDelay keeps the making of the next cell out of a short command's way.
+	spareDelay = 10 * time.Millisecond
+)
+
+// call is a plugin's message. It comes with a socket for the rest of the
+// exchange and, unless it asks for an explanation, the three standard files.
+type call struct {
+	Request Request
+	Failure *failure `json:",omitempty"`
+}
+
+// answer is the host's message: first that the command has started, then its status.
+type answer struct {
+	wire.Report
+	Refusal *Refusal `json:",omitempty"`
+	Status  *Status  `json:",omitempty"`
+	Reasons []string `json:",omitempty"`
+}
+
+func (a answer) err() error {
+	if a.Refusal != nil {
+		return a.Refusal
+	}
+	return a.Err()
+}
+
+// serve takes the plugin's calls until it has gone.
+func (t *tenant) serve(plugin *wire.Conn) {
+	defer t.spare.close()
+	defer plugin.Close()
+	for {
+		var c call
+		files, err := plugin.Receive(&c)
+		if err != nil {
+			return
+		}
+		if len(files) == 0 || !t.sandbox.spawn(func() { t.answer(c, wire.NewConn(files[0]), files[1:]) }) {
+			wire.CloseAll(files)
+		}
+	}
+}
+
+// answer ignores errors in sending: a plugin that has gone needs no answer.
+func (t *tenant) answer(c call, plugin *wire.Conn, files []*os.File) {
+	defer plugin.Close()
+	if c.Failure != nil {
+		wire.CloseAll(files)
+		_ = plugin.Send(answer{Reasons: t.explain(c.Request, *c.Failure)})
+		return
+	}
+	cmd, err := t.startCommand(c.Request, files)
+	wire.CloseAll(files)
+	if err != nil {
+		refusal, _ := errors.AsType[*Refusal](err)
+		_ = plugin.Send(answer{Report: wire.Failed(err), Refusal: refusal})
+		return
+	}
+	_ = plugin.Send(answer{})
+	go relaySignals(plugin, cmd.cell)
+	refill := time.AfterFunc(spareDelay, func() { t.spare.prepare(cmd.blueprint) })
+	status := cmd.cell.wait(cmd.terms)
+	_ = plugin.Send(answer{Status: &status})
+	if refill.Stop() {
+		t.spare.prepare(cmd.blueprint)
+	}
+}
+
+// relaySignals also kills the command when its plugin has gone.
+func relaySignals(plugin *wire.Conn, c *cell) {
+	for {
+		var kill bool
+		files, err := plugin.Receive(&kill)
+		wire.CloseAll(files)
+		if errors.Is(err, os.ErrClosed) {
+			return
+		}
+		if c.signal(kill || err != nil); err != nil {
+			return
+		}
+	}
+}
+
+// command is one that has started.
+type command struct {
+	cell      *cell
+	terms     *terms
+	blueprint blueprint
+}
+
+func (t *tenant) commandTerms(r Request) (*terms, error) {
+	return t.sandbox.options.commandTerms(t.sandbox.machine(), t.Grants, t.commandScope(r), r.Narrow)
+}
+
+func (t *tenant) startCommand(r Request, files []*os.File) (cmd command, err error) {
+	if len(files) != 3 {
+		return cmd, errors.New("the command's standard files did not arrive; the host may have too many files open")
+	}
+	for range startAttempts {
+		if cmd.terms, err = t.commandTerms(r); err != nil {
+			break
+		}
+		start := wire.Start{Path: r.Path, Dir: r.Dir, Argv: r.Argv, Env: r.Env}
+		var tempDir string
+		if cmd.blueprint, tempDir = cmd.terms.blueprint(); cmd.terms.holdsFiles() {
+			start.Env = withCaches(r.Env, cmd.terms.layout, t.places.cache, tempDir)
+		}
+		cmd.blueprint.plan.Limits, cmd.blueprint.audience = wire.Limits(t.sandbox.options.Limits), t.places.private
+		if cmd.cell, err = t.spare.start(cmd.blueprint, start, files); !mayPass(err) {
+			break
+		}
+	}
+	return cmd, err
+}

@@ -1,0 +1,115 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/sandbox/wire"
+)
+
+// startAttempts is how often a start is tried when paths change under it.
+const startAttempts = 4
+
+// tenant is the host's side of one plugin process: it holds the grants, and
+// starts the commands that the plugin asks for.
+type tenant struct {
+	Plugin
+	sandbox *Sandbox
+	places  places
+	// lent is the part of Own that commands may read.
+	lent  []string
+	spare spare
+}
+
+func (s *Sandbox) newTenant(p Plugin) (t *tenant, err error) {
+	t = &tenant{Plugin: p, sandbox: s, spare: spare{sandbox: s}}
+	if t.places, err = s.placesFor(p.Grants); err != nil {
+		return nil, fmt.Errorf("make the sandbox's directories: %w", err)
+	}
+	if p.Grants.ReadAll {
+		linkCargoConfig(t.places.cache, p.Grants.Access.Home)
+	}
+	for _, dir := range p.Own {
+		if access.Within(s.options.TempDir, dir) {
+			t.lent = append(t.lent, access.RealPath(dir))
+		}
+	}
+	return t, nil
+}
+
+// start runs the plugin, and serves it until it ends.
+func (t *tenant) start() (*Process, error) {
+	ours, theirs, err := wire.Pair()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	c, terms, err := t.startProcess(theirs)
+	if err != nil {
+		ours.Close()
+		return nil, err
+	}
+	wait := sync.OnceValues(func() (Status, error) { return c.wait(terms), nil })
+	if !t.sandbox.spawn(func() { t.serve(wire.NewConn(ours)) }) {
+		ours.Close()
+	}
+	if !t.sandbox.spawn(func() { _, _ = wait() }) {
+		c.close()
+		return nil, errClosed
+	}
+	return &Process{Warnings: terms.warnings, signal: c.signal, wait: wait}, nil
+}
+
+func (t *tenant) startProcess(channel *os.File) (*cell, *terms, error) {
+	files, closeNull, err := standardFiles(t.Stdin, t.Stdout, t.Stderr)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer closeNull()
+	files = append(files, channel)
+	start := wire.Start{Path: t.Path, Argv: append([]string{t.Path}, t.Args...), Env: append(slices.Clip(t.Env), channelVariable+"=1")}
+	if t.File != nil {
+		start.Path = "/proc/self/fd/" + strconv.Itoa(len(files))
+		files = append(files, t.File)
+	}
+	for attempt := 1; ; attempt++ {
+		terms, err := t.sandbox.options.pluginTerms(t.sandbox.machine(), t.Grants, t.pluginScope())
+		if err != nil {
+			return nil, nil, err
+		}
+		c, err := t.spare.start(t.pluginBlueprint(terms), start, files)
+		if !mayPass(err) || attempt == startAttempts {
+			return c, terms, err
+		}
+	}
+}
+
+func (t *tenant) pluginBlueprint(terms *terms) blueprint {
+	b, _ := terms.blueprint()
+	b.plan.Serves, b.audience = true, t.places.private
+	if t.Grants.OfflinePlugin {
+		b.audience = "built-in plugins"
+		if terms.seccomp { // quicker than a namespace
+			b.plan.Offline, b.plan.OwnNetwork = true, false
+		}
+	}
+	return b
+}
+
+// standardFiles fills the gaps with the null device.
+func standardFiles(files ...*os.File) (filled []*os.File, closeNull func(), err error) {
+	if !slices.Contains(files, nil) {
+		return files, func() {}, nil
+	}
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	for i := range files {
+		if files[i] == nil {
+			files[i] = null
+		}
+	}
+	return files, func() { null.Close() }, err
+}

@@ -1,0 +1,209 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/sandbox/layout"
+)
+
+// The layers' names.
+const (
+	layerNamespaces = "namespaces"
+	layerLandlock   = "landlock"
+	layerSeccomp    = "seccomp"
+)
+
+// withoutVariable names layers that the host should treat as missing, to try out a weaker tier.
+const withoutVariable = "SKILLHOST_WITHOUT"
+
+const (
+	offWarning = `sandbox = "off": commands are not held to access paths or access.network`
+	seeDoctor  = "`skillhost doctor` says how to mend that"
+)
+
+// Layer is the result of trying one layer.
+type Layer struct {
+	Name           string
+	OK             bool
+	Detail, Remedy string
+}
+
+// tier is the layers that work here.
+type tier struct {
+	namespaces bool
+	landlock   int // the ABI version, or 0
+	seccomp    bool
+	// supervised says that supervisors, and so limits, exist on this system.
+	supervised bool
+}
+
+func (t tier) split() (present, missing []string) {
+	present = []string{}
+	for i, works := range []bool{t.namespaces, t.landlock > 0, t.seccomp} {
+		if name := []string{layerNamespaces, layerLandlock, layerSeccomp}[i]; works {
+			present = append(present, name)
+		} else {
+			missing = append(missing, name)
+		}
+	}
+	return present, missing
+}
+
+func (t tier) holdsFiles() bool { return t.namespaces || t.landlock > 0 }
+
+// lacks words what is missing, for a refusal.
+func (t tier) lacks() string {
+	_, missing := t.split()
+	return fmt.Sprintf("this machine's sandbox lacks %s; %s", strings.Join(missing, ", "), seeDoctor)
+}
+
+// warnings says what a weaker tier leaves open.
+func (t tier) warnings() []string {
+	var open string
+	switch {
+	case !t.holdsFiles():
+		open = "commands can read and write whatever the user can"
+	case !t.namespaces:
+		open = "commands share /tmp, see other processes and can chmod any of the user's files, and nothing inside a writable path is protected"
+	case !t.seccomp:
+		open = "commands can reach Unix sockets outside the sandbox"
+	case t.landlock == 0:
+		open = "only mounts guard the files"
+	default:
+		return nil
+	}
+	return []string{open + ", because " + t.lacks()}
+}
+
+// terms is what one process gets.
+type terms struct {
+	tier
+	// layout is nil where files are not confined.
+	layout   *layout.Layout
+	network  Network
+	warnings []string
+}
+
+func (t *terms) layers() []string {
+	present, _ := t.split()
+	return present
+}
+
+// commandTerms settles what a command gets, or refuses it.
+func (o *Options) commandTerms(machine tier, g Grants, scope layout.Scope, narrow *Capabilities) (*terms, error) {
+	if err := o.admit(machine, narrow); err != nil {
+		return nil, err
+	}
+	if o.Mode == ModeOff {
+		return &terms{warnings: []string{offWarning}}, nil
+	}
+	network, err := narrowNetwork(g.Network, narrow)
+	if err != nil {
+		return nil, err
+	}
+	if g.System {
+		return systemTerms(machine, network, narrow)
+	}
+	if err := narrowFiles(&scope, narrow); err != nil {
+		return nil, err
+	}
+	t := &terms{tier: machine, layout: layout.New(scope), network: network, warnings: machine.warnings()}
+	t.noteAbsent()
+	if err := t.checkFiles(); err != nil {
+		return nil, err
+	}
+	return t, t.checkNetwork()
+}
+
+func (o *Options) admit(machine tier, narrow *Capabilities) error {
+	_, missing := machine.split()
+	switch {
+	case o.Mode == ModeOff && narrow != nil && *narrow != Capabilities{}:
+		return refusef(`capabilities cannot be enforced while sandbox = "off"; leave them out, or ask the operator to turn the sandbox on`)
+	case o.Mode == ModeRequired && len(missing) > 0:
+		return refusef(`nothing was run, because sandbox = "required" and %s`, machine.lacks())
+	case o.Limits != Limits{} && !machine.supervised:
+		return refusef("limits.memory_mb, processes, cpu_seconds and file_mb can be enforced only on Linux; the operator can remove them")
+	}
+	return nil
+}
+
+// pluginTerms settles what a plugin process gets. A built-in skill always
+// starts: it checks paths itself, and each of its commands is judged alone.
+func (o *Options) pluginTerms(machine tier, g Grants, scope layout.Scope) (*terms, error) {
+	if o.Mode == ModeOff || g.System {
+		return &terms{}, nil
+	}
+	t := &terms{tier: machine, layout: layout.New(scope), network: g.Network}
+	if g.OfflinePlugin {
+		t.network = Network{Restricted: true}
+		return t, nil
+	}
+	if _, missing := machine.split(); len(missing) > 0 {
+		if o.Mode == ModeRequired {
+			return nil, refusef(`the plugin was not started, because sandbox = "required" and %s`, machine.lacks())
+		}
+		t.warnings = []string{"this plugin is not fully held to its access grants, because " + machine.lacks()}
+	}
+	if err := t.checkFiles(); err != nil || len(g.Network.Domains) == 0 { // no network is only the default
+		return t, err
+	}
+	return t, t.checkNetwork()
+}
+
+func systemTerms(machine tier, network Network, narrow *Capabilities) (*terms, error) {
+	switch {
+	case narrow != nil && (narrow.Read != nil || narrow.Write != nil):
+		return nil, refusef("installing packages writes to the system, so its paths cannot be narrowed")
+	case network.Restricted && len(network.Domains) == 0:
+		return nil, refusef(`installing packages needs the network, and access.network is "none"`)
+	case network.Restricted && (os.Geteuid() != 0 || !machine.namespaces):
+		return nil, refusef("a package manager can be held to the domains in access.network only when the host is root and has namespaces; the operator can install the package instead")
+	}
+	return &terms{network: network}, nil
+}
+
+func (t *terms) noteAbsent() {
+	t.warnings = append(t.warnings, t.layout.Rules.Warnings...)
+	for _, e := range t.layout.Absent() {
+		t.warnings = append(t.warnings, fmt.Sprintf("%s names %q, which does not exist, so it does not apply to this command", configKey(e), e.Path))
+	}
+}
+
+// checkFiles refuses where a stated restriction on files cannot be enforced.
+func (t *terms) checkFiles() error {
+	l := t.layout
+	if l.Read != nil && t.landlock == 0 || l.Write != nil && !t.holdsFiles() {
+		return refusef("capabilities cannot be enforced, because %s", t.lacks())
+	}
+	if t.namespaces {
+		return nil
+	}
+	lost := l.Rules.Entries()
+	if t.holdsFiles() {
+		lost = l.Enclosed()
+	}
+	for _, e := range lost {
+		if !e.Default && (e.Kind == access.Hide || e.Kind == access.Protect) {
+			return refusef("nothing was run: %s cannot be enforced for %q, because %s", configKey(e), e.Path, t.lacks())
+		}
+		if e.Kind >= access.NeverWrite && t.holdsFiles() {
+			t.warnings = append(t.warnings, fmt.Sprintf("%q belongs to skillhost but is not guarded here; move it out of the writable paths", e.Path))
+		}
+	}
+	return nil
+}
+
+func (t *terms) checkNetwork() error {
+	if t.network.Restricted && !t.namespaces && (len(t.network.Domains) > 0 || !t.seccomp) {
+		return refusef("nothing was run: the restriction in access.network or capabilities cannot be enforced, because %s", t.lacks())
+	}
+	return nil
+}
+
+func configKey(e access.Entry) string {
+	return "access." + map[access.Kind]string{access.Write: "write", access.Read: "read", access.Protect: "protect", access.Hide: "hide"}[e.Kind]
+}
