@@ -62,8 +62,20 @@ func (d *Dir) CanReplace(name string) error {
 	if err := d.allow(name, true); err != nil || d.rules == nil {
 		return err
 	}
-	for _, path := range append(spellings(d.Join(name)), d.Join(name)) {
-		if below := d.rules.Below(path); len(below) > 0 {
+	return nothingBelow(d.rules, d.Join(name))
+}
+
+// CanReplace is [Dir.CanReplace] for a real path, whose directory need not exist.
+func (f *FS) CanReplace(path string) error {
+	if err := check(f.Rules, path, true); err != nil {
+		return err
+	}
+	return nothingBelow(f.Rules, path)
+}
+
+func nothingBelow(rules *access.Rules, dir string) error {
+	for _, path := range append(spellings(dir), dir) {
+		if below := rules.Below(path); len(below) > 0 {
 			return &access.Denial{Path: below[0].Path, Writing: true, Entry: &below[0]}
 		}
 	}
