@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -46,6 +47,8 @@ type cell struct {
 	conn *wire.Conn
 	// gate is nil unless the cell has a network of its own.
 	gate *gate
+	// disown stops the process from being killed when its launcher ends.
+	disown func() bool
 }
 
 func (s *Sandbox) newCell(b blueprint) (*cell, error) {
@@ -66,6 +69,7 @@ func (s *Sandbox) buildCell(b blueprint) (*cell, error) {
 		return nil, err
 	}
 	c := &cell{conn: wire.NewConn(socket)}
+	c.disown = context.AfterFunc(l.life, func() { c.signal(true) })
 	var namespace []*os.File
 	if b.plan.OwnNetwork {
 		if c.gate, err = l.openGate(b.audience, b.domains); err != nil {
@@ -97,7 +101,9 @@ func (c *cell) order(order wire.Order, files []*os.File) error {
 	}
 	for {
 		var report wire.Report
-		if _, err := c.conn.Receive(&report); err != nil {
+		if _, err := c.conn.Receive(&report); errors.Is(err, syscall.ECONNRESET) { // it never read the order
+			return errStale
+		} else if err != nil {
 			return fmt.Errorf("the supervisor ended early: %w", err)
 		}
 		if report.Stale {
@@ -158,6 +164,7 @@ func (c *cell) awaitExit() *wire.Exit {
 }
 
 func (c *cell) close() {
+	c.disown()
 	c.conn.Close()
 	if c.gate != nil {
 		c.gate.close()

@@ -38,6 +38,9 @@ func deniedClue() clue {
 	return clue{"permission denied", "eacces", "operation not permitted", "eperm", "can only add regular files", "unsupported file type"}
 }
 func missingClue() clue { return clue{"no such file", "enoent", "directory nonexistent"} }
+func writingClue() clue {
+	return clue{"creat", "open", "writ", "touch", "remov", "move", "rename", "unlink", "mkdir", "lock"}
+}
 func offlineClue() clue {
 	return clue{"network is unreachable", "enetunreach", "could not resolve", "eai_again", "temporary failure in name resolution", "enotfound"}
 }
@@ -157,7 +160,7 @@ func (t *terms) explainPath(path, complaint string, mounts []wire.Mount) string 
 		if below := l.Rules.Below(path); len(below) > 0 && strings.Contains(complaint, "busy") {
 			return fmt.Sprintf("the sandbox keeps %q in place, because %v", path, l.Rules.CanWrite(below[0].Path))
 		}
-	case readOnlyClue().in(complaint), !t.namespaces && deniedClue().in(complaint) && userMayWrite(path):
+	case readOnlyClue().in(complaint), !t.namespaces && deniedClue().in(complaint) && (statErr != nil || writingClue().in(complaint)) && userMayWrite(path):
 		return stopped("writing", path, l.Rules.CanWrite(path), true)
 	}
 	return ""

@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -25,8 +27,9 @@ var errLauncherGone = errors.New("the sandbox's launcher has ended")
 type launcher struct {
 	conn    *wire.Conn
 	process *os.Process
-	gone    chan struct{}
-	asking  sync.Mutex
+	// life ends when the process has.
+	life   context.Context
+	asking sync.Mutex
 
 	mu       sync.Mutex
 	networks map[string]*network
@@ -86,27 +89,19 @@ func spawnLauncher(o Options, attr *syscall.SysProcAttr) (*launcher, error) {
 		Path: o.Helper[0], Args: append(slices.Clone(o.Helper), wire.RoleLauncher), Dir: "/",
 		// With this set, Go neither reads the cgroup's limits nor sizes itself for a large machine.
 		Env:    []string{"GOMAXPROCS=4"},
-		Stderr: o.Stderr, ExtraFiles: []*os.File{theirs}, SysProcAttr: attr, WaitDelay: time.Second,
+		Stderr: o.Stderr, ExtraFiles: []*os.File{theirs}, SysProcAttr: attr, WaitDelay: 100 * time.Millisecond,
 	}
 	if err := cmd.Start(); err != nil {
 		ours.Close()
 		return nil, fmt.Errorf("start the helper skillhost-sandbox: %w", err)
 	}
-	l := &launcher{conn: wire.NewConn(ours), process: cmd.Process, gone: make(chan struct{}), networks: map[string]*network{}}
+	life, end := context.WithCancel(context.Background())
+	l := &launcher{conn: wire.NewConn(ours), process: cmd.Process, life: life, networks: map[string]*network{}}
 	go func() {
 		_ = cmd.Wait() // it says on Stderr why it failed
-		close(l.gone)
+		end()
 	}()
 	return l, nil
-}
-
-func (l *launcher) alive() bool {
-	select {
-	case <-l.gone:
-		return false
-	default:
-		return true
-	}
 }
 
 // ask runs one errand and returns the descriptor that it made.
@@ -124,27 +119,19 @@ func (l *launcher) ask(errand wire.Errand, files ...*os.File) (*os.File, error) 
 		l.stop()
 		return nil, fmt.Errorf("%w: %w", errLauncherGone, err)
 	}
-	if len(files) != 1 {
-		return nil, errors.Join(report.Err(), tooManyFiles(report))
+	if len(files) != 1 { // the kernel drops a descriptor for which there is no room
+		return nil, cmp.Or(report.Err(), error(syscall.EMFILE))
 	}
 	return files[0], nil
-}
-
-// tooManyFiles explains a success that came without its descriptor, which the kernel drops when the table is full.
-func tooManyFiles(report wire.Report) error {
-	if report.Failure != "" {
-		return nil
-	}
-	return syscall.EMFILE
 }
 
 // stop returns when the launcher and all below it are gone.
 func (l *launcher) stop() {
 	l.conn.Close()
 	select {
-	case <-l.gone:
+	case <-l.life.Done():
 	case <-time.After(5 * time.Second):
 		_ = l.process.Kill() // fails only if it has ended
-		<-l.gone
+		<-l.life.Done()
 	}
 }

@@ -56,7 +56,7 @@ func (s *Sandbox) launcher(isolated bool) (*launcher, error) {
 		return nil, errClosed
 	}
 	if l := s.launchers[isolated]; l != nil {
-		if l.alive() {
+		if l.life.Err() == nil {
 			return l, nil
 		}
 		l.conn.Close()

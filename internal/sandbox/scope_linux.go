@@ -72,6 +72,9 @@ func (t *tenant) pluginScope() layout.Scope {
 	if !g.ReadAll {
 		scope.Runtime = t.runtime()
 	}
+	if scope.SelfChecking && g.Access.ReadOnly { // go-read, for which access.write only grants reading
+		scope.Write = &[]string{}
+	}
 	return scope
 }
 

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -73,7 +74,7 @@ func (t *tenant) startProcess(channel *os.File) (*cell, *terms, error) {
 	files = append(files, channel)
 	start := wire.Start{Path: t.Path, Argv: append([]string{t.Path}, t.Args...), Env: append(slices.Clip(t.Env), channelVariable+"=1")}
 	if t.File != nil {
-		start.Path = "/proc/self/fd/" + strconv.Itoa(len(files))
+		start.Path = t.alias("/proc/self/fd/" + strconv.Itoa(len(files)))
 		files = append(files, t.File)
 	}
 	for attempt := 1; ; attempt++ {
@@ -86,6 +87,16 @@ func (t *tenant) startProcess(channel *os.File) (*cell, *terms, error) {
 			return c, terms, err
 		}
 	}
+}
+
+// alias returns a link to the descriptor that bears the plugin's name, since
+// the kernel names a process after the last part of the path that it ran.
+func (t *tenant) alias(descriptor string) string {
+	link := filepath.Join(t.SocketDir, filepath.Base(t.Path))
+	if t.SocketDir == "" || os.Symlink(descriptor, link) != nil {
+		return descriptor
+	}
+	return link
 }
 
 func (t *tenant) pluginBlueprint(terms *terms) blueprint {

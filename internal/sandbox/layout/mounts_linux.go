@@ -40,7 +40,7 @@ func (l *Layout) planMounts(plan *wire.Plan) (private []string) {
 }
 
 func (l *Layout) grantsWrite() bool {
-	return slices.ContainsFunc(l.Rules.Entries(), func(e access.Entry) bool { return e.Kind == access.Write })
+	return slices.ContainsFunc(l.Rules.Entries(), func(e access.Entry) bool { return e.Kind == access.Write && l.CanWrite(e.Path) })
 }
 
 // sharedDirs lists the places where any program expects to write, unless the operator has spoken of them.

@@ -1,0 +1,282 @@
+package sandbox
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/testenv"
+)
+
+// TestMain lets the test binary stand in for the helper, a plugin and a host.
+func TestMain(m *testing.M) {
+	switch role := append(os.Args, "")[1]; role {
+	case "helper":
+		os.Exit(Main(os.Args[2:]))
+	case "plugin":
+		relay()
+	default:
+		os.Exit(m.Run())
+	}
+}
+
+// order asks the relay plugin to run something.
+type order struct {
+	Request
+	// Itself runs it as a plain child of the plugin, under the plugin's confinement.
+	Itself bool
+	// Detach answers at the first line of output and leaves it running; Stop then ends it.
+	Detach bool
+	Stop   string
+}
+
+type outcome struct {
+	Status
+	Output           string
+	Reasons          []string
+	Err              string
+	Refused, Missing bool
+}
+
+// relay is a plugin that takes orders on stdin.
+func relay() {
+	client, err := Connect()
+	if err != nil {
+		panic(err)
+	}
+	var job *Process
+	var jobOutput *bufio.Reader
+	for orders := json.NewDecoder(os.Stdin); ; {
+		var o order
+		var out outcome
+		switch {
+		case orders.Decode(&o) != nil:
+			return
+		case o.Itself:
+			text, err := exec.Command(o.Path, o.Argv[1:]...).CombinedOutput()
+			if out.Output = string(text); err != nil {
+				out.ExitCode = 1
+			}
+		case o.Stop != "":
+			job.signal(o.Stop == "kill")
+			out = finish(client, o, job, jobOutput)
+		default:
+			p, output, err := begin(client, o)
+			if err != nil {
+				_, refused := errors.AsType[*Refusal](err)
+				out = outcome{Err: err.Error(), Refused: refused, Missing: errors.Is(err, fs.ErrNotExist)}
+			} else if o.Detach {
+				job, jobOutput = p, output
+				out.Output, _ = output.ReadString('\n')
+			} else {
+				out = finish(client, o, p, output)
+			}
+		}
+		_ = json.NewEncoder(os.Stdout).Encode(out)
+	}
+}
+
+func begin(client *Client, o order) (*Process, *bufio.Reader, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer w.Close()
+	o.Stdout, o.Stderr = w, w
+	p, err := client.Start(o.Request)
+	return p, bufio.NewReader(r), err
+}
+
+func finish(client *Client, o order, p *Process, output io.Reader) outcome {
+	text, _ := io.ReadAll(output)
+	status, err := p.Wait()
+	if err != nil {
+		panic(err)
+	}
+	return outcome{Status: status, Output: string(text), Reasons: client.Explain(o.Request, status, text)}
+}
+
+// The tiers, as values of SKILLHOST_WITHOUT.
+const (
+	fullTier     = ""
+	landlockTier = "namespaces"
+	railsTier    = "namespaces,landlock,seccomp"
+)
+
+func eachTier(t *testing.T, tiers []string, f func(*testing.T, *rig)) {
+	for _, tier := range tiers {
+		t.Run("without "+tier, func(t *testing.T) { f(t, newRig(t, tier)) })
+	}
+}
+
+// rig is a sandbox with a scratch home, workspace and state. Change its fields before the first run.
+type rig struct {
+	t                    *testing.T
+	root, ws, home, self string
+	without              string
+	options              Options
+	plugin               Plugin
+
+	sandbox *Sandbox
+	process *Process
+	orders  *json.Encoder
+	answers *json.Decoder
+	start   func()
+}
+
+func newRig(t *testing.T, without string) *rig {
+	t.Helper()
+	t.Parallel()
+	self, err := os.Executable()
+	must(t, err)
+	root, err := os.MkdirTemp("", "rig")
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(root) })
+	root = access.RealPath(root)
+	r := &rig{t: t, root: root, ws: root + "/ws", home: root + "/home", self: self, without: without}
+	state := root + "/state"
+	for _, dir := range []string{r.ws, r.home, state + "/tmp/1/scratch", state + "/run/p"} {
+		must(t, os.MkdirAll(dir, 0o700))
+	}
+	r.options = Options{Helper: []string{self, "helper"}, StateDir: state, TempDir: state + "/tmp/1", Stderr: os.Stderr}
+	r.plugin = Plugin{
+		Path: self, Args: []string{"plugin"}, Env: []string{"PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"},
+		SocketDir: state + "/run/p", Own: []string{state + "/tmp/1/scratch"},
+		Grants: Grants{ReadAll: true, OfflinePlugin: true, Access: access.Policy{
+			Workspace: r.ws, Home: r.home, NeverRead: []string{state + "/audit", state + "/undo", state + "/run"},
+		}},
+	}
+	r.start = sync.OnceFunc(func() { must(t, r.startPlugin()) })
+	return r
+}
+
+func (r *rig) open() *Sandbox {
+	if r.sandbox != nil {
+		return r.sandbox
+	}
+	r.sandbox = New(r.options)
+	r.sandbox.without = strings.Split(r.without, ",")
+	r.t.Cleanup(func() { _ = r.sandbox.Close() })
+	_, missing := r.sandbox.machine().split()
+	for _, layer := range missing {
+		if !slices.Contains(r.sandbox.without, layer) && r.options.Mode != ModeOff {
+			testenv.Skip(r.t, "this machine lacks "+layer)
+		}
+	}
+	return r.sandbox
+}
+
+func (r *rig) startPlugin() (err error) {
+	stdin, orders := pipe(r.t)
+	answers, stdout := pipe(r.t)
+	defer stdin.Close()
+	defer stdout.Close()
+	r.plugin.Stdin, r.plugin.Stdout, r.plugin.Stderr = stdin, stdout, os.Stderr
+	r.orders, r.answers = json.NewEncoder(orders), json.NewDecoder(answers)
+	r.process, err = r.open().StartPlugin(r.t.Context(), r.plugin)
+	return err
+}
+
+func pipe(t *testing.T) (r, w *os.File) {
+	r, w, err := os.Pipe()
+	must(t, err)
+	t.Cleanup(func() { r.Close(); w.Close() })
+	return r, w
+}
+
+func (r *rig) script(line string) order {
+	return order{Request: Request{
+		Path: "/bin/sh", Argv: []string{"sh", "-c", line}, Dir: r.ws,
+		Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, "ROOT=" + r.root},
+	}}
+}
+
+func (r *rig) do(o order) (out outcome) {
+	r.t.Helper()
+	r.start()
+	must(r.t, r.orders.Encode(o))
+	must(r.t, r.answers.Decode(&out))
+	return out
+}
+
+func (r *rig) sh(line string) outcome { r.t.Helper(); return r.do(r.script(line)) }
+
+func (r *rig) narrowed(line string, c Capabilities) outcome {
+	r.t.Helper()
+	o := r.script(line)
+	o.Narrow = &c
+	return r.do(o)
+}
+
+func (r *rig) detach(line string) string {
+	r.t.Helper()
+	o := r.script(line)
+	o.Detach = true
+	return strings.TrimSpace(r.do(o).Output)
+}
+
+func (r *rig) works(line string) string {
+	r.t.Helper()
+	out := r.sh(line)
+	if out.Err != "" || out.ExitCode != 0 {
+		r.t.Errorf("%s: %+v", line, out)
+	}
+	return strings.TrimSpace(out.Output)
+}
+
+func (r *rig) fails(line string) outcome {
+	r.t.Helper()
+	out := r.sh(line)
+	if out.Err != "" || out.ExitCode == 0 {
+		r.t.Errorf("%s: want it to run and fail, got %+v", line, out)
+	}
+	return out
+}
+
+// write makes a file below the rig's root.
+func (r *rig) write(name, content string) string {
+	r.t.Helper()
+	path := filepath.Join(r.root, name)
+	must(r.t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(r.t, os.WriteFile(path, []byte(content), 0o644))
+	return path
+}
+
+// awaitSpare waits until a supervisor is ready for the next command.
+func (r *rig) awaitSpare() { time.Sleep(60 * time.Millisecond) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func mentions(t *testing.T, texts []string, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if !strings.Contains(strings.Join(texts, "\n"), word) {
+			t.Errorf("%q lacks %q", texts, word)
+		}
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for end := time.Now().Add(20 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatal("never true: " + what)
+		}
+	}
+}
