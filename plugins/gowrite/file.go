@@ -1,0 +1,168 @@
+package gowrite
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/skillhost/skillhost/internal/safefs"
+	"github.com/skillhost/skillhost/plugins/gowrite/internal/textedit"
+	"github.com/skillhost/skillhost/plugins/gowrite/internal/txn"
+	"github.com/skillhost/skillhost/sdk"
+)
+
+const fileDescription = "Create a file, or replace all of one, atomically. Missing directories are made."
+
+type fileArgs struct {
+	Path    string `json:"path" jsonschema:"The file. A relative path starts at the workspace."`
+	Content string `json:"content" skill:"sensitive" jsonschema:"The whole text, written exactly as it is."`
+}
+
+func (s *skill) planFile(ctx context.Context, call *sdk.Call, in fileArgs) (sdk.Plan, error) {
+	if err := checkFilePath(in.Path); err != nil {
+		return sdk.Plan{}, err
+	}
+	return s.plan(ctx, call, job{summary: "write " + in.Path, dir: call.Env.Workspace, work: func(tx *txn.Tx) error {
+		return explainFailure(tx, in.Path, writeFile(tx, in))
+	}})
+}
+
+func writeFile(tx *txn.Tx, in fileArgs) error {
+	e, err := tx.Lookup(in.Path, txn.Write|txn.Follow)
+	if errors.Is(err, fs.ErrNotExist) && e.Path != "" {
+		err = tx.MkdirParents(e)
+	}
+	if err != nil {
+		return err
+	}
+	return replaceContent(tx, e, strings.NewReader(in.Content))
+}
+
+func replaceContent(tx *txn.Tx, e txn.Entry, content io.Reader) error {
+	switch {
+	case e.IsDir():
+		return syscall.EISDIR
+	case e.ReadOnly():
+		return sdk.Errorf(sdk.Failed, "%q is read-only (mode %04o); if it should change, run chmod u+w on it first", e.Typed, e.Mode)
+	case !e.Exists():
+		e.Mode = 0o666 &^ tx.Umask
+	}
+	return tx.WriteFile(e, content, e.Mode, time.Time{})
+}
+
+func checkFilePath(path string) error {
+	if err := checkPath(path); err != nil || !os.IsPathSeparator(path[len(path)-1]) {
+		return err
+	}
+	return sdk.Errorf(sdk.InvalidArguments, "path %q ends in a slash; name a file, or make a directory with go_write_run's mkdir", path)
+}
+
+func checkPath(path string) error {
+	const longest = 4095
+	if path == "" || len(path) > longest || strings.Contains(path, "\x00") {
+		return sdk.Errorf(sdk.InvalidArguments, "path must be from 1 to %d bytes long, with no NUL character", longest)
+	}
+	return nil
+}
+
+// explainFailure names the path and the next step for the system's own errors.
+func explainFailure(tx *txn.Tx, path string, err error) error {
+	_, fromSystem := errors.AsType[syscall.Errno](err)
+	switch {
+	case tx.Err() != nil:
+		return tx.Err()
+	case errors.Is(err, fs.ErrNotExist):
+		return sdk.Errorf(sdk.NotFound, "%q does not exist; a relative path starts at the workspace, and go_write_file makes a new file", path)
+	case errors.Is(err, syscall.EISDIR):
+		return sdk.Errorf(sdk.InvalidArguments, "path %q is a directory; name a file in it", path)
+	case errors.Is(err, syscall.ENOTDIR):
+		return sdk.Errorf(sdk.Failed, "%q cannot be reached, because a name on the way to it is a file, not a directory", path)
+	case fromSystem || errors.Is(err, safefs.ErrSpecial):
+		return fmt.Errorf("%q was left as it was: %w", path, safefs.Cause(err))
+	}
+	return err
+}
+
+const editDescription = "Replace text in a file, and show the diff. old must match exactly once, unless all is true. " +
+	"Write line ends as \\n: the file keeps its own."
+
+type editArgs struct {
+	Path string `json:"path" jsonschema:"The file. A relative path starts at the workspace."`
+	Old  string `json:"old" skill:"sensitive" jsonschema:"The exact text to replace, with its indentation."`
+	New  string `json:"new" skill:"sensitive" jsonschema:"The text to put in its place, taken literally."`
+	All  bool   `json:"all,omitempty" jsonschema:"Replace every match."`
+}
+
+func (s *skill) planEdit(ctx context.Context, call *sdk.Call, in editArgs) (sdk.Plan, error) {
+	if err := checkFilePath(in.Path); err != nil {
+		return sdk.Plan{}, err
+	}
+	var done textedit.Outcome
+	var miss *textedit.NoMatchError
+	return s.plan(ctx, call, job{
+		summary: "edit " + in.Path, dir: call.Env.Workspace,
+		work: func(tx *txn.Tx) (err error) {
+			done, err = edit(tx, in)
+			miss, _ = errors.AsType[*textedit.NoMatchError](err)
+			return explainFailure(tx, in.Path, err)
+		},
+		result: func(c changed) (text string, data any) {
+			if miss != nil {
+				return miss.Nearest + "\n", struct {
+					changed
+					Nearest string `json:"nearest"`
+				}{c, miss.Nearest}
+			}
+			if done.Diff != "" {
+				text = fmt.Sprintf("Replaced %d %s:\n%s\n", done.Count, map[bool]string{true: "match", false: "matches"}[done.Count == 1], done.Diff)
+			}
+			return text, struct {
+				changed
+				Replacements int    `json:"replacements"`
+				Diff         string `json:"diff"`
+			}{c, done.Count, done.Diff}
+		},
+	})
+}
+
+func edit(tx *txn.Tx, in editArgs) (done textedit.Outcome, err error) {
+	e, err := tx.Lookup(in.Path, txn.Write|txn.Follow)
+	if err != nil {
+		return done, err
+	}
+	if tx.Pretending() {
+		return done, replaceContent(tx, e, nil)
+	}
+	before, err := readAll(tx, e)
+	if err != nil {
+		return done, err
+	}
+	if done, err = (textedit.Edit{Old: in.Old, New: in.New, All: in.All}).Apply(before); err != nil {
+		return textedit.Outcome{}, sdk.Errorf(sdk.InvalidArguments, "%q was not changed: %w", in.Path, err)
+	}
+	if bytes.Equal(before, done.Content) {
+		tx.Warn("old and new are the same, so there was nothing to change")
+	} else if err := replaceContent(tx, e, bytes.NewReader(done.Content)); err != nil {
+		return textedit.Outcome{}, err
+	}
+	return done, nil
+}
+
+func readAll(tx *txn.Tx, e txn.Entry) ([]byte, error) {
+	if e.Size > textedit.MaxBytes {
+		return nil, fmt.Errorf("%q holds %d bytes, and %w", e.Typed, e.Size, textedit.ErrTooLarge)
+	}
+	file, err := tx.Open(e)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, textedit.MaxBytes+1))
+}

@@ -1,0 +1,3 @@
+package txn
+
+func umask() uint32 { return 0 }

@@ -1,0 +1,112 @@
+// Package gowrite is the go-write skill: it changes files, in native Go, within
+// the access policy, and can take each call back.
+package gowrite
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/changes"
+	"github.com/skillhost/skillhost/internal/screen"
+	"github.com/skillhost/skillhost/plugins/gowrite/internal/journal"
+	"github.com/skillhost/skillhost/plugins/gowrite/internal/txn"
+	"github.com/skillhost/skillhost/sdk"
+)
+
+const guidance = "Change part of a file with go_write_edit, and write a whole one with go_write_file. " +
+	"go_write_run has no shell, so name each file: * is not expanded. " +
+	"Every result lists what changed, and go_write_undo takes a call back, rm -r included."
+
+type skill struct{ files *txn.Files }
+
+// Skill returns the go-write skill.
+func Skill() sdk.Skill {
+	s := &skill{}
+	return sdk.Skill{
+		Name: "go-write", Guidance: guidance, Init: s.start,
+		Tools: []sdk.Tool{
+			sdk.NewPlannedTool("go_write_run", runDescription, s.planRun),
+			sdk.NewPlannedTool("go_write_file", fileDescription, s.planFile),
+			sdk.NewPlannedTool("go_write_edit", editDescription, s.planEdit),
+			sdk.NewPlannedTool("go_write_undo", undoDescription, s.planUndo),
+			sdk.NewPlannedTool("go_write_create_next_app", nextAppDescription, s.planNextApp, sdk.OpenWorld()),
+		},
+	}
+}
+
+func (s *skill) start(env *sdk.Env) error {
+	s.files = txn.New(access.Policy(env.Access), journal.New(filepath.Join(env.StateDir, "undo"), env.Workspace, journal.DefaultLimits()))
+	return nil
+}
+
+// changed is the data that every result has.
+type changed struct {
+	Changes changes.Changes `json:"changes"`
+}
+
+// job is work that runs twice: as a rehearsal for the plan, and then for real.
+type job struct {
+	summary, dir string
+	work         func(*txn.Tx) error
+	// result, if set, adds the tool's own text and data to what changed.
+	result func(changed) (text string, data any)
+}
+
+// plan refuses a job that the policy would stop, before it has changed anything.
+func (s *skill) plan(ctx context.Context, call *sdk.Call, j job) (sdk.Plan, error) {
+	var failure error
+	work := &txn.Call{ID: call.ID, Summary: shorten(j.summary), Dir: j.dir, Work: func(tx *txn.Tx) { failure = j.work(tx) }}
+	warnings, err := s.files.Rehearse(ctx, work)
+	if err != nil {
+		return sdk.Plan{}, err
+	}
+	return sdk.Plan{Dir: j.dir, Warnings: warnings, Run: func(ctx context.Context) (sdk.Result, error) {
+		failure = nil
+		report, err := s.files.Do(ctx, work)
+		if err != nil {
+			return reported(report, ""), err
+		}
+		result := reported(report, "")
+		if j.result != nil {
+			text, data := j.result(changed{report.Changes})
+			result.Text, result.Data = text+result.Text, data
+		}
+		return result, failure
+	}}, nil
+}
+
+func reported(report txn.Report, text string) sdk.Result {
+	return sdk.Result{Text: text + report.Changes.String(), Data: changed{report.Changes}, Warnings: report.Warnings}
+}
+
+func shorten(summary string) string {
+	const longest = 200
+	if len(summary) > longest {
+		summary = strings.ToValidUTF8(summary[:longest], "") + "..."
+	}
+	return screen.Escape(summary)
+}
+
+const undoDescription = "Take back a go-write call, by default the latest in this workspace; call it again to go further back. " +
+	"It refuses if those files have changed since."
+
+type undoArgs struct {
+	ID string `json:"id,omitempty" jsonschema:"The id of the result to take back. Default: the latest that changed a file."`
+}
+
+func (s *skill) planUndo(ctx context.Context, _ *sdk.Call, in undoArgs) (sdk.Plan, error) {
+	return sdk.Plan{Run: func(ctx context.Context) (sdk.Result, error) {
+		undone, report, err := s.files.Undo(ctx, in.ID)
+		if err != nil {
+			return reported(report, ""), err
+		}
+		result := reported(report, "Undid call "+undone.ID+": "+undone.Summary+"\n")
+		result.Data = struct {
+			changed
+			ID string `json:"id"`
+		}{changed{report.Changes}, undone.ID}
+		return result, nil
+	}}, s.files.RehearseUndo(ctx, in.ID)
+}
