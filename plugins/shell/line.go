@@ -1,0 +1,109 @@
+package shell
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillhost/skillhost/sdk"
+	"github.com/skillhost/skillhost/sdk/run"
+)
+
+const lineDescription = "Run a line or a script with sh -c (cmd /c on Windows). " +
+	`Example: {"command": "npm test 2>&1 | tail -20", "env_node_env": "test"}. ` +
+	"An argument env_<name> sets the variable NAME; it is not for secrets. Long output keeps its head and tail."
+
+type lineArgs struct {
+	Command        string            `json:"command" jsonschema:"The shell line."`
+	Cwd            string            `json:"cwd,omitempty" jsonschema:"The directory to run in. Default: the workspace."`
+	WorkingDir     string            `json:"working_dir,omitempty" jsonschema:"Another name for cwd."`
+	TimeoutMs      int64             `json:"timeoutMs,omitempty" skill:"min=0" jsonschema:"Kill the command after this many milliseconds."`
+	MaxOutputBytes int64             `json:"maxOutputBytes,omitempty" skill:"min=0" jsonschema:"Kill the command once it has printed this much."`
+	Env            string            `json:"env,omitempty" skill:"enum=scrubbed|inherit,sensitive" jsonschema:"The environment to start from; scrubbed by default. To set the variable FOO, pass \"env_foo\": \"value\"."`
+	Variables      map[string]string `json:"-" skill:"prefix=env_,sensitive"`
+	Stdin          string            `json:"stdin,omitempty" skill:"sensitive" jsonschema:"Text for standard input."`
+	Capabilities   *run.Capabilities `json:"capabilities,omitempty" jsonschema:"Narrow what this command may touch."`
+	Background     bool              `json:"background,omitempty" jsonschema:"Return at once and keep the command running as a job."`
+	Changes        bool              `json:"changes,omitempty" jsonschema:"List the files that the command created, modified and deleted."`
+}
+
+// longestArgument is the most that Linux passes in one argument. A longer line
+// reaches the shell as a file.
+const longestArgument = 128<<10 - 1
+
+func (c *config) planLine(ctx context.Context, call *sdk.Call, in lineArgs) (sdk.Plan, error) {
+	command, err := in.command()
+	if err != nil {
+		return sdk.Plan{}, err
+	}
+	script := ""
+	if len(in.Command) > longestArgument && runtime.GOOS != "windows" {
+		script = filepath.Join(call.Env.TempDir, "line-"+rand.Text())
+		command.Args, command.Needs = []string{"-c", ". '" + strings.ReplaceAll(script, "'", `'\''`) + "'"}, []string{script}
+	}
+	plan, err := c.plan(ctx, call, command, in.Env)
+	if err != nil {
+		return sdk.Plan{}, err
+	}
+	plan.Commands, plan.ShellLine = nil, in.Command
+	if script != "" {
+		plan.Run = withFile(script, in.Command, plan.Run)
+	}
+	return plan, nil
+}
+
+func (in lineArgs) command() (run.Command, error) {
+	switch {
+	case strings.TrimSpace(in.Command) == "":
+		return run.Command{}, sdk.Errorf(sdk.InvalidArguments, `command is empty; give a shell line, as in {"command": "ls | wc -l"}`)
+	case in.Cwd != "" && in.WorkingDir != "" && in.Cwd != in.WorkingDir:
+		return run.Command{}, sdk.Errorf(sdk.InvalidArguments, "cwd and working_dir are two names for one argument, and they differ; give only cwd")
+	}
+	env, err := variables(in.Variables)
+	// The shell is named by its path, so that env_path cannot replace it.
+	program, args := "/bin/sh", []string{"-c", "--", in.Command}
+	if runtime.GOOS == "windows" {
+		program, args = "cmd", []string{"/c", in.Command}
+	}
+	return run.Command{
+		Program: program, Args: args, Dir: cmp.Or(in.Cwd, in.WorkingDir), Env: env, Stdin: in.Stdin,
+		TimeoutMs: in.TimeoutMs, MaxOutputBytes: in.MaxOutputBytes,
+		Capabilities: in.Capabilities, Background: in.Background, Changes: in.Changes,
+	}, err
+}
+
+// variables turns the env_<name> arguments, by name alone, into an environment.
+func variables(given map[string]string) (map[string]string, error) {
+	env := make(map[string]string, len(given))
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		upper := strings.ToUpper(name)
+		if !syntax.ValidName(name) {
+			return nil, sdk.Errorf(sdk.InvalidArguments, `%.80q does not name a variable; use letters, digits and _, as in "env_node_env"`, "env_"+name)
+		}
+		if _, twice := env[upper]; twice {
+			return nil, sdk.Errorf(sdk.InvalidArguments, "two env_ arguments set %.80s, since names are put in upper case; keep one", upper)
+		}
+		env[upper] = given[name]
+	}
+	return env, nil
+}
+
+// withFile keeps a file in place for as long as next runs.
+func withFile(path, content string, next func(context.Context) (sdk.Result, error)) func(context.Context) (sdk.Result, error) {
+	return func(ctx context.Context) (sdk.Result, error) {
+		defer os.Remove(path)
+		// The directory is private, and the command may run as the workspace's owner.
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+			return sdk.Result{}, sdk.Errorf(sdk.Failed, "the long command could not be saved for the shell: %w", err)
+		}
+		return next(ctx)
+	}
+}
