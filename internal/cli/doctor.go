@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/spf13/cobra"
+
+	"github.com/skillhost/skillhost/host"
+	"github.com/skillhost/skillhost/internal/version"
+)
+
+// quiet is for commands that report failed plugins themselves.
+func quiet() host.Option { return host.WithLogger(hclog.NewNullLogger()) }
+
+func (a *app) validateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "validate", Short: "Check the config, and list every problem in it", Args: withUsage(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.withHost(cmd.Context(), func(h *host.Host) error {
+				warnings, err := h.Validate()
+				for _, warning := range warnings {
+					printLines(os.Stderr, "warning: "+warning)
+				}
+				if err == nil {
+					fmt.Printf("The config is valid. Enabled: %s.\n", orNone(h.Config().Skills.Enabled))
+				}
+				return err
+			}, quiet())
+		},
+	}
+}
+
+func orNone(names []string) string {
+	if len(names) == 0 {
+		return "none"
+	}
+	return strings.Join(names, ", ")
+}
+
+// finding is one line of the doctor's report.
+type finding = host.Layer
+
+type report struct {
+	Version   string    `json:"version"`
+	Workspace string    `json:"workspace"`
+	StateDir  string    `json:"stateDir"`
+	Mode      string    `json:"mode"`
+	Sandbox   []finding `json:"sandbox"`
+	Plugins   []finding `json:"plugins"`
+	Programs  []finding `json:"programs"`
+	Warnings  []string  `json:"warnings"`
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "doctor", Short: "Say which plugins, programs and sandbox layers work here", Args: withUsage(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.withHost(cmd.Context(), func(h *host.Host) error {
+				r := examine(cmd.Context(), h)
+				if asJSON {
+					return printJSON(r)
+				}
+				r.print()
+				return nil
+			}, quiet())
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
+	return cmd
+}
+
+func examine(ctx context.Context, h *host.Host) report {
+	config := h.Config()
+	r := report{
+		Version: version.String(), Workspace: config.Workspace, StateDir: config.StateDir, Mode: config.Sandbox,
+		Sandbox: h.Layers(ctx), Plugins: []finding{}, Programs: findPrograms(ctx, config),
+	}
+	for _, s := range h.Skills() {
+		f := finding{Name: s.Name, OK: s.Err == nil, Detail: s.Path}
+		if s.Err != nil {
+			f.Remedy = s.Err.Error()
+		}
+		r.Plugins = append(r.Plugins, f)
+	}
+	warnings, _ := h.Validate() // its errors are among the plugins above
+	r.Warnings = append([]string{}, warnings...)
+	return r
+}
+
+func (r report) print() {
+	printLines(os.Stdout, fmt.Sprintf("skillhost %s\nworkspace  %s\nstate      %s", r.Version, r.Workspace, r.StateDir))
+	printFindings(fmt.Sprintf("Sandbox (%s)", r.Mode), r.Sandbox)
+	printFindings("Plugins", r.Plugins)
+	printFindings("Programs", r.Programs)
+	for _, warning := range r.Warnings {
+		printLines(os.Stdout, "\nwarning: "+warning)
+	}
+}
+
+func printFindings(title string, findings []finding) {
+	fmt.Printf("\n%s\n", title)
+	for _, f := range findings {
+		mark := "ok"
+		if !f.OK {
+			mark = "MISSING"
+		}
+		printLines(os.Stdout, fmt.Sprintf("  %-8s %-12s %s", mark, f.Name, f.Detail))
+		if f.Remedy != "" {
+			printLines(os.Stdout, "           "+f.Remedy)
+		}
+	}
+}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/skillhost/skillhost/host"
+)
+
+// terminalApprover is nil unless a person can see the question.
+func terminalApprover() host.Approver {
+	if !term.IsTerminal(int(os.Stderr.Fd())) {
+		return nil
+	}
+	return askOnTerminal
+}
+
+// askOnTerminal never takes the answer from a pipe, whose text a model may have written.
+func askOnTerminal(ctx context.Context, approval host.Approval) (bool, error) {
+	keyboard := os.Stdin
+	if !term.IsTerminal(int(keyboard.Fd())) {
+		var err error
+		if keyboard, err = os.Open(terminalDevice); err != nil {
+			return false, errors.New("there is no terminal to ask on")
+		}
+		defer keyboard.Close()
+	}
+	fmt.Fprintf(os.Stderr, "%s\nAllow this call? [y/N] ", approval)
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(keyboard).ReadString('\n') // end of file is a no
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case word := <-answer:
+		return word == "y" || word == "yes", nil
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}
