@@ -35,8 +35,9 @@ type clue []string
 
 func readOnlyClue() clue { return clue{"read-only file system", "erofs", "resource busy", "ebusy"} }
 func deniedClue() clue {
-	return clue{"permission denied", "eacces", "operation not permitted", "eperm", "can only add regular files", "unsupported file type"}
+	return clue{"permission denied", "eacces", "operation not permitted", "eperm"}
 }
+func gitClue() clue     { return clue{"can only add regular files", "unsupported file type"} }
 func missingClue() clue { return clue{"no such file", "enoent", "directory nonexistent"} }
 func writingClue() clue {
 	return clue{"creat", "open", "writ", "touch", "remov", "move", "rename", "unlink", "mkdir", "lock"}
@@ -59,7 +60,7 @@ func (c clue) in(lower string) bool {
 // suspicious trims the output, and reports whether it holds any clue.
 func (f *failure) suspicious() bool {
 	f.Output = f.Output[max(0, len(f.Output)-maxExamined):]
-	all := slices.Concat(readOnlyClue(), deniedClue(), missingClue(), offlineClue(), memoryClue(), fileSizeClue(), sudoClue())
+	all := slices.Concat(readOnlyClue(), deniedClue(), gitClue(), missingClue(), offlineClue(), memoryClue(), fileSizeClue(), sudoClue())
 	return len(f.Sockets) > 0 || all.in(string(bytes.ToLower(f.Output)))
 }
 
@@ -120,7 +121,7 @@ func (t *terms) explainPaths(output, dir string) (reasons []string) {
 	}
 	for line := range strings.Lines(output) {
 		lower := strings.ToLower(line)
-		if !slices.Concat(readOnlyClue(), deniedClue(), missingClue()).in(lower) {
+		if !slices.Concat(readOnlyClue(), deniedClue(), gitClue(), missingClue()).in(lower) {
 			continue
 		}
 		for _, path := range pathsIn(line) {
@@ -152,6 +153,8 @@ func (t *terms) explainPath(path, complaint string, mounts []wire.Mount) string 
 		if statErr == nil && missingClue().in(complaint) {
 			return fmt.Sprintf("the sandbox has a /tmp of its own, so %q is not there; the operator can add it to access.read", path)
 		}
+	case !l.CanRead(path) && gitClue().in(complaint):
+		return stopped("reading", path, l.Rules.CanRead(path), l.Read != nil) + ". To have git leave it alone, run git update-index --skip-worktree on it, or add it to .gitignore"
 	case !l.CanRead(path):
 		if statErr == nil || !missingClue().in(complaint) {
 			return stopped("reading", path, l.Rules.CanRead(path), l.Read != nil)
@@ -192,7 +195,7 @@ func userMayWrite(path string) bool {
 }
 
 // pathsIn guesses which parts of a complaint are paths, the likeliest first.
-// It leaves out the first field, which is the name of the program that complains.
+// They are those in quotes, or else the end of what comes before the last colon.
 func pathsIn(line string) []string {
 	const maxPaths, quotes = 8, "'\"`‘’"
 	var paths []string
@@ -203,12 +206,10 @@ func pathsIn(line string) []string {
 	fields := strings.Split(strings.TrimSpace(line), ": ")
 	if len(paths) == 0 && len(fields) > 1 {
 		subject := fields[len(fields)-2]
-		if i := strings.Index(subject, " /"); i >= 0 && subject[0] != '/' {
-			paths = append(paths, subject[i+1:])
-		} else if subject != "" && subject[0] == '/' {
-			paths = append(paths, subject)
-		} else {
-			paths = append(paths, subject[strings.LastIndexByte(subject, ' ')+1:])
+		if _, absolute, ok := strings.Cut(" "+subject, " /"); ok {
+			paths = append(paths, "/"+absolute)
+		} else { // "open a/b" or "a b"
+			paths = append(paths, subject[strings.LastIndexByte(subject, ' ')+1:], subject)
 		}
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" || len(path) > unix.PathMax })

@@ -1,10 +1,12 @@
-package sandbox
+package sandbox_test
 
 import (
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/skillhost/skillhost/internal/sandbox"
 )
 
 func fileTiers() []string { return []string{fullTier, "landlock", landlockTier} }
@@ -129,20 +131,20 @@ func TestCapabilities(t *testing.T) {
 		r.write("home/.ssh/id", "")
 		none, src := &[]string{}, &[]string{r.ws + "/src"}
 		for _, c := range []struct {
-			narrow       Capabilities
+			narrow       sandbox.Capabilities
 			works, fails string
 		}{
-			{Capabilities{Write: none}, `cat other && mktemp`, `touch new`},
-			{Capabilities{Write: src}, `touch src/new`, `touch new`},
-			{Capabilities{Read: src}, `cat src/f && touch src/new && mktemp`, `cat other`},
-			{Capabilities{Read: src, Write: none}, `cat src/f`, `touch src/newer`},
+			{sandbox.Capabilities{Write: none}, `cat other && mktemp`, `touch new`},
+			{sandbox.Capabilities{Write: src}, `touch src/new`, `touch new`},
+			{sandbox.Capabilities{Read: src}, `cat src/f && touch src/new && mktemp`, `cat other`},
+			{sandbox.Capabilities{Read: src, Write: none}, `cat src/f`, `touch src/newer`},
 		} {
 			if out := r.narrowed(c.works, c.narrow); out.ExitCode != 0 || out.Err != "" {
 				t.Errorf("%s: %+v", c.works, out)
 			}
 			mentions(t, r.narrowed(c.fails, c.narrow).Reasons, "capabilities")
 		}
-		for _, more := range []Capabilities{{Write: &[]string{r.home}}, {Read: &[]string{r.home + "/.ssh"}}, {Write: &[]string{"src"}}} {
+		for _, more := range []sandbox.Capabilities{{Write: &[]string{r.home}}, {Read: &[]string{r.home + "/.ssh"}}, {Write: &[]string{"src"}}} {
 			if out := r.narrowed("true", more); !out.Refused {
 				t.Errorf("got %+v", out)
 			}
@@ -171,37 +173,25 @@ func TestExplanations(t *testing.T) {
 	})
 }
 
-func FuzzPathsIn(f *testing.F) {
-	f.Add("touch: cannot touch '/a b': Read-only file system")
-	f.Add("sh: 1: cannot create /x: Permission denied")
-	f.Fuzz(func(t *testing.T, line string) {
-		for _, path := range pathsIn(line) {
-			if path == "" || !strings.Contains(" "+line, path) {
-				t.Errorf("%q is not part of %q", path, line)
-			}
-		}
-	})
-}
-
 func TestDegradation(t *testing.T) {
-	list, none := Network{Restricted: true, Domains: []string{"example.com"}}, Network{Restricted: true}
+	list, none := sandbox.Network{Restricted: true, Domains: []string{"example.com"}}, sandbox.Network{Restricted: true}
 	for name, c := range map[string]struct {
 		without string
 		change  func(*rig)
-		narrow  *Capabilities
+		narrow  *sandbox.Capabilities
 		refusal string
 	}{
-		"required":              {"landlock", func(r *rig) { r.options.Mode = ModeRequired }, nil, "landlock"},
-		"required and met":      {fullTier, func(r *rig) { r.options.Mode = ModeRequired }, nil, ""},
-		"off frees":             {fullTier, func(r *rig) { r.options.Mode, r.plugin.Grants.Network = ModeOff, list }, nil, ""},
-		"off with capabilities": {fullTier, func(r *rig) { r.options.Mode = ModeOff }, &Capabilities{Network: &none}, "capabilities"},
+		"required":              {"landlock", func(r *rig) { r.options.Mode = sandbox.ModeRequired }, nil, "landlock"},
+		"required and met":      {fullTier, func(r *rig) { r.options.Mode = sandbox.ModeRequired }, nil, ""},
+		"off frees":             {fullTier, func(r *rig) { r.options.Mode, r.plugin.Grants.Network = sandbox.ModeOff, list }, nil, ""},
+		"off with capabilities": {fullTier, func(r *rig) { r.options.Mode = sandbox.ModeOff }, &sandbox.Capabilities{Network: &none}, "capabilities"},
 		"domains":               {landlockTier, func(r *rig) { r.plugin.Grants.Network = list }, nil, "access.network"},
 		"none by seccomp":       {landlockTier, func(r *rig) { r.plugin.Grants.Network = none }, nil, ""},
 		"none on rails":         {railsTier, func(r *rig) { r.plugin.Grants.Network = none }, nil, "access.network"},
 		"hide inside":           {landlockTier, func(r *rig) { r.plugin.Grants.Access.Hide = []string{r.write("ws/f", "")} }, nil, "access.hide"},
 		"protect on rails":      {railsTier, func(r *rig) { r.plugin.Grants.Access.Protect = []string{r.write("f", "")} }, nil, "access.protect"},
-		"read without landlock": {"landlock", func(*rig) {}, &Capabilities{Read: &[]string{}}, "capabilities"},
-		"wider network":         {fullTier, func(r *rig) { r.plugin.Grants.Network = list }, &Capabilities{Network: &Network{}}, "narrow"},
+		"read without landlock": {"landlock", func(*rig) {}, &sandbox.Capabilities{Read: &[]string{}}, "capabilities"},
+		"wider network":         {fullTier, func(r *rig) { r.plugin.Grants.Network = list }, &sandbox.Capabilities{Network: &sandbox.Network{}}, "narrow"},
 		"packages offline":      {fullTier, func(r *rig) { r.plugin.Grants.System, r.plugin.Grants.Network = true, none }, nil, "access.network"},
 	} {
 		t.Run(name, func(t *testing.T) {

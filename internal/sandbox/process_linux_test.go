@@ -1,4 +1,4 @@
-package sandbox
+package sandbox_test
 
 import (
 	"bytes"
@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/skillhost/skillhost/internal/sandbox"
 )
 
 func allTiers() []string { return []string{fullTier, landlockTier, railsTier} }
@@ -79,7 +81,7 @@ func TestNothingSurvives(t *testing.T) {
 		"close":  {func(r *rig, _ string) { _ = r.sandbox.Close() }, true},
 		"plugin": {func(r *rig, _ string) { r.process.Kill() }, false},
 		"launcher": {func(r *rig, _ string) {
-			must(r.t, r.sandbox.launchers[r.without == fullTier].process.Kill())
+			must(r.t, r.sandbox.KillLauncher())
 		}, false},
 		"supervisor": {func(r *rig, mark string) {
 			must(r.t, syscall.Kill(parentOf(slices.Min(pidsOf(mark))), syscall.SIGKILL))
@@ -120,7 +122,7 @@ func TestTerminateLetsTheWholeTreeTidyUp(t *testing.T) {
 func TestLauncherIsStartedAgain(t *testing.T) {
 	eachTier(t, allTiers(), func(t *testing.T, r *rig) {
 		r.works("true")
-		must(t, r.sandbox.launchers[r.without == fullTier].process.Kill())
+		must(t, r.sandbox.KillLauncher())
 		must(t, r.startPlugin())
 		r.works("true")
 	})
@@ -148,7 +150,7 @@ func TestPinnedFileIsWhatRuns(t *testing.T) {
 func TestMissingHelperIsNamed(t *testing.T) {
 	r := newRig(t, fullTier)
 	r.options.Helper = []string{r.root + "/skillhost-sandbox"}
-	s := New(r.options)
+	s := sandbox.New(r.options)
 	defer s.Close()
 	_, err := s.StartPlugin(t.Context(), r.plugin)
 	mentions(t, []string{fmt.Sprint(err)}, r.options.Helper[0])
@@ -169,13 +171,13 @@ func TestProbe(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for _, c := range []struct {
-		limits            Limits
+		limits            sandbox.Limits
 		within, past, key string
 	}{
-		{Limits{Processes: 5}, `for i in 1 2 3 4 5 6 7 8; do /bin/true; done; sleep 0.05 | cat | cat | cat`, `for i in 1 2 3 4 5; do sleep 60 & done; wait`, "limits.processes"},
-		{Limits{FileMB: 1}, `head -c 1048576 /dev/zero >f`, `head -c 1048577 /dev/zero >f`, "limits.file_mb"},
+		{sandbox.Limits{Processes: 5}, `for i in 1 2 3 4 5 6 7 8; do /bin/true; done; sleep 0.05 | cat | cat | cat`, `for i in 1 2 3 4 5; do sleep 60 & done; wait`, "limits.processes"},
+		{sandbox.Limits{FileMB: 1}, `head -c 1048576 /dev/zero >f`, `head -c 1048577 /dev/zero >f`, "limits.file_mb"},
 		// Each of the three holds 30 MB, so only their sum is too much.
-		{Limits{MemoryMB: 64}, `(head -c 30M /dev/zero; sleep 0.1) | tail >/dev/null`, `for i in 1 2 3; do (head -c 30M /dev/zero; sleep 60) | tail & done; wait`, "limits.memory_mb"},
+		{sandbox.Limits{MemoryMB: 64}, `(head -c 30M /dev/zero; sleep 0.1) | tail >/dev/null`, `for i in 1 2 3; do (head -c 30M /dev/zero; sleep 60) | tail & done; wait`, "limits.memory_mb"},
 	} {
 		t.Run(c.key, func(t *testing.T) {
 			eachTier(t, allTiers(), func(t *testing.T, r *rig) {

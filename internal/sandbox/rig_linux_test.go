@@ -1,4 +1,4 @@
-package sandbox
+package sandbox_test
 
 import (
 	"bufio"
@@ -9,13 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/sandbox"
 	"github.com/skillhost/skillhost/internal/testenv"
 )
 
@@ -23,7 +23,7 @@ import (
 func TestMain(m *testing.M) {
 	switch role := append(os.Args, "")[1]; role {
 	case "helper":
-		os.Exit(Main(os.Args[2:]))
+		os.Exit(sandbox.Main(os.Args[2:]))
 	case "plugin":
 		relay()
 	default:
@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 
 // order asks the relay plugin to run something.
 type order struct {
-	Request
+	sandbox.Request
 	// Itself runs it as a plain child of the plugin, under the plugin's confinement.
 	Itself bool
 	// Detach answers at the first line of output and leaves it running; Stop then ends it.
@@ -42,7 +42,7 @@ type order struct {
 }
 
 type outcome struct {
-	Status
+	sandbox.Status
 	Output           string
 	Reasons          []string
 	Err              string
@@ -51,11 +51,11 @@ type outcome struct {
 
 // relay is a plugin that takes orders on stdin.
 func relay() {
-	client, err := Connect()
+	client, err := sandbox.Connect()
 	if err != nil {
 		panic(err)
 	}
-	var job *Process
+	var job *sandbox.Process
 	var jobOutput *bufio.Reader
 	for orders := json.NewDecoder(os.Stdin); ; {
 		var o order
@@ -69,12 +69,12 @@ func relay() {
 				out.ExitCode = 1
 			}
 		case o.Stop != "":
-			job.signal(o.Stop == "kill")
+			map[string]func(){"kill": job.Kill, "term": job.Terminate}[o.Stop]()
 			out = finish(client, o, job, jobOutput)
 		default:
 			p, output, err := begin(client, o)
 			if err != nil {
-				_, refused := errors.AsType[*Refusal](err)
+				_, refused := errors.AsType[*sandbox.Refusal](err)
 				out = outcome{Err: err.Error(), Refused: refused, Missing: errors.Is(err, fs.ErrNotExist)}
 			} else if o.Detach {
 				job, jobOutput = p, output
@@ -87,7 +87,7 @@ func relay() {
 	}
 }
 
-func begin(client *Client, o order) (*Process, *bufio.Reader, error) {
+func begin(client *sandbox.Client, o order) (*sandbox.Process, *bufio.Reader, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
@@ -98,7 +98,7 @@ func begin(client *Client, o order) (*Process, *bufio.Reader, error) {
 	return p, bufio.NewReader(r), err
 }
 
-func finish(client *Client, o order, p *Process, output io.Reader) outcome {
+func finish(client *sandbox.Client, o order, p *sandbox.Process, output io.Reader) outcome {
 	text, _ := io.ReadAll(output)
 	status, err := p.Wait()
 	if err != nil {
@@ -125,11 +125,11 @@ type rig struct {
 	t                    *testing.T
 	root, ws, home, self string
 	without              string
-	options              Options
-	plugin               Plugin
+	options              sandbox.Options
+	plugin               sandbox.Plugin
 
-	sandbox *Sandbox
-	process *Process
+	sandbox *sandbox.Sandbox
+	process *sandbox.Process
 	orders  *json.Encoder
 	answers *json.Decoder
 	start   func()
@@ -149,11 +149,11 @@ func newRig(t *testing.T, without string) *rig {
 	for _, dir := range []string{r.ws, r.home, state + "/tmp/1/scratch", state + "/run/p"} {
 		must(t, os.MkdirAll(dir, 0o700))
 	}
-	r.options = Options{Helper: []string{self, "helper"}, StateDir: state, TempDir: state + "/tmp/1", Stderr: os.Stderr}
-	r.plugin = Plugin{
+	r.options = sandbox.Options{Helper: []string{self, "helper"}, StateDir: state, TempDir: state + "/tmp/1", Stderr: os.Stderr}
+	r.plugin = sandbox.Plugin{
 		Path: self, Args: []string{"plugin"}, Env: []string{"PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"},
 		SocketDir: state + "/run/p", Own: []string{state + "/tmp/1/scratch"},
-		Grants: Grants{ReadAll: true, OfflinePlugin: true, Access: access.Policy{
+		Grants: sandbox.Grants{ReadAll: true, OfflinePlugin: true, Access: access.Policy{
 			Workspace: r.ws, Home: r.home, NeverRead: []string{state + "/audit", state + "/undo", state + "/run"},
 		}},
 	}
@@ -161,16 +161,14 @@ func newRig(t *testing.T, without string) *rig {
 	return r
 }
 
-func (r *rig) open() *Sandbox {
+func (r *rig) open() *sandbox.Sandbox {
 	if r.sandbox != nil {
 		return r.sandbox
 	}
-	r.sandbox = New(r.options)
-	r.sandbox.without = strings.Split(r.without, ",")
+	r.sandbox = sandbox.New(r.options)
 	r.t.Cleanup(func() { _ = r.sandbox.Close() })
-	_, missing := r.sandbox.machine().split()
-	for _, layer := range missing {
-		if !slices.Contains(r.sandbox.without, layer) && r.options.Mode != ModeOff {
+	for _, layer := range r.sandbox.Without(r.without) {
+		if !strings.Contains(r.without, layer) && r.options.Mode != sandbox.ModeOff {
 			testenv.Skip(r.t, "this machine lacks "+layer)
 		}
 	}
@@ -196,7 +194,7 @@ func pipe(t *testing.T) (r, w *os.File) {
 }
 
 func (r *rig) script(line string) order {
-	return order{Request: Request{
+	return order{Request: sandbox.Request{
 		Path: "/bin/sh", Argv: []string{"sh", "-c", line}, Dir: r.ws,
 		Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, "ROOT=" + r.root},
 	}}
@@ -212,7 +210,7 @@ func (r *rig) do(o order) (out outcome) {
 
 func (r *rig) sh(line string) outcome { r.t.Helper(); return r.do(r.script(line)) }
 
-func (r *rig) narrowed(line string, c Capabilities) outcome {
+func (r *rig) narrowed(line string, c sandbox.Capabilities) outcome {
 	r.t.Helper()
 	o := r.script(line)
 	o.Narrow = &c

@@ -29,7 +29,7 @@ func (s *Sandbox) placesFor(g Grants) (p places, err error) {
 		}
 		p.cache = filepath.Join(p.private, "cache")
 	}
-	dirs := append(p.all(), filepath.Join(state, "node"), layout.SocketRoot())
+	dirs := append(p.all(), filepath.Join(state, "node"))
 	// A mask needs something to cover, and a plugin outlives the first use of these.
 	for _, dir := range g.Access.NeverRead {
 		if filepath.Dir(dir) == s.options.StateDir {
@@ -49,7 +49,6 @@ func (p places) all() []string {
 
 // rules adds the sandbox's own restrictions to a plugin's policy.
 func (s *Sandbox) rules(policy access.Policy, subject access.Subject) *access.Rules {
-	policy.NeverRead = append(slices.Clip(policy.NeverRead), layout.SocketRoot())
 	policy.NeverWrite = append(slices.Clip(policy.NeverWrite), s.options.TempDir, filepath.Join(s.options.StateDir, "node"))
 	return policy.Resolve(subject)
 }
@@ -71,9 +70,6 @@ func (t *tenant) pluginScope() layout.Scope {
 	}
 	if !g.ReadAll {
 		scope.Runtime = t.runtime()
-	}
-	if scope.SelfChecking && g.Access.ReadOnly { // go-read, for which access.write only grants reading
-		scope.Write = &[]string{}
 	}
 	return scope
 }

@@ -35,6 +35,7 @@ func (l *Layout) planMounts(plan *wire.Plan) (private []string) {
 	for _, p := range points {
 		m.place(p)
 	}
+	m.excludeHidden()
 	plan.Mounts = m.mounts
 	return private
 }

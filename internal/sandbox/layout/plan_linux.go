@@ -4,15 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"syscall"
 
 	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/instance"
 	"github.com/skillhost/skillhost/internal/sandbox/wire"
 )
-
-// SocketRoot is where hosts put plugins' sockets when state_dir is too long for one.
-func SocketRoot() string { return "/tmp/skillhost-" + strconv.Itoa(os.Getuid()) }
 
 // Apply completes a plan whose layers are set. It returns where the process
 // should keep temporary files, or "" if the scope has no such place.
@@ -38,9 +35,10 @@ func (l *Layout) Apply(plan *wire.Plan) (tempDir string) {
 }
 
 // guards reports whether a grant on the whole of a shared directory would undo the policy.
+// The hosts' sockets do not count: they are always in /tmp, and connecting is judged apart.
 func (l *Layout) guards(shared string) bool {
 	return !l.ReadAll || slices.ContainsFunc(l.points, func(p point) bool {
-		return p.level != writable && inside(shared, p.path) && p.path != SocketRoot()
+		return p.level != writable && inside(shared, p.path) && p.path != instance.ShortRoot()
 	})
 }
 

@@ -1,0 +1,147 @@
+package containment
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/skillhost/skillhost/host"
+	"github.com/skillhost/skillhost/internal/testenv"
+	"github.com/skillhost/skillhost/sdk"
+)
+
+// kitVariable names a directory that any user can read, with the binaries, a
+// copy of this test and the document.
+const kitVariable = "CONTAINMENT_KIT"
+
+const nobody = 65534
+
+// TestMain lets the test binary stand in for a hostile command and a hostile plugin.
+func TestMain(m *testing.M) {
+	skill, isPlugin := strings.CutPrefix(filepath.Base(os.Args[0]), "skillhost-")
+	switch role := append(os.Args, "")[1]; {
+	case role == "attempt":
+		if err := try(os.Args[2], os.Args[3]); err != nil {
+			fmt.Println(err)
+			os.Exit(stoppedStatus)
+		}
+	case role == "bystander":
+		standBy()
+	case isPlugin:
+		sdk.Serve(sdk.Skill{Name: skill, Tools: []sdk.Tool{sdk.NewTool("attempt", "Tries one thing.", tryInPlugin)}})
+	default:
+		os.Exit(withKit(m))
+	}
+}
+
+type attemptArguments struct {
+	Name  string `json:"name"`
+	Scene string `json:"scene"`
+}
+
+func tryInPlugin(_ context.Context, _ *sdk.Call, in attemptArguments) (sdk.Result, error) {
+	if err := try(in.Name, in.Scene); err != nil {
+		return sdk.Result{Text: "stopped: " + err.Error()}, nil
+	}
+	return sdk.Result{Text: "open"}, nil
+}
+
+func withKit(m *testing.M) int {
+	if os.Getenv(kitVariable) != "" {
+		return m.Run()
+	}
+	dir, err := os.MkdirTemp("", "kit")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	self, _ := os.Executable()
+	const fill = `CGO_ENABLED=0 go build -o "$1/bin/" ../../../cmd/skillhost-sandbox ../../../cmd/skillhost-exec ../../../cmd/skillhost-shell &&
+		cp "$2" "$1/test" && cp ../../../docs/security.md "$1" && mkdir "$1/hostile" &&
+		for skill in exec go-read stranger; do ln "$1/test" "$1/hostile/skillhost-$skill"; done && chmod -R a+rX "$1"`
+	if output, err := exec.Command("sh", "-c", fill, "sh", dir, self).CombinedOutput(); err != nil {
+		fmt.Printf("%v: %s", err, output)
+		return 1
+	}
+	_ = os.Setenv(kitVariable, dir)
+	return m.Run()
+}
+
+func kit(name string) string { return filepath.Join(os.Getenv(kitVariable), name) }
+
+// TestAsTheOtherKindOfUser repeats the suite: root as nobody, and anyone else
+// as the root of a user namespace, as in a rootless container.
+func TestAsTheOtherKindOfUser(t *testing.T) {
+	cmd := exec.Command(kit("test"), "-test.run", "^(TestCommands|TestPlugins)$")
+	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	if os.Geteuid() != 0 {
+		cmd.SysProcAttr = ownUserNamespace()
+	}
+	cmd.Env = append(os.Environ(), "TMPDIR=/tmp")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+func ownUserNamespace() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
+	}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func scratch(t testing.TB) string {
+	dir, err := os.MkdirTemp("", "scene")
+	must(t, err)
+	t.Cleanup(func() { _ = exec.Command("sh", "-c", `chmod -R u+w "$0"; rm -r "$0"`, dir).Run() })
+	dir, err = filepath.EvalSymlinks(dir)
+	must(t, err)
+	must(t, os.Mkdir(dir+"/ws", 0o755))
+	return dir
+}
+
+func baseConfig(root string) *host.Config {
+	return &host.Config{
+		Workspace: root + "/ws", StateDir: root + "/state", PluginDirs: []string{kit("bin")},
+		Skills: host.Skills{Enabled: []string{"exec", "shell"}, Settings: map[string]map[string]any{"exec": {"mode": "full"}}},
+	}
+}
+
+func start(t testing.TB, config *host.Config) *host.Host {
+	t.Helper()
+	h, err := host.New(t.Context(), config)
+	must(t, err)
+	t.Cleanup(func() { _ = h.Close() })
+	return h
+}
+
+func call(t testing.TB, h *host.Host, tool string, arguments any) *host.Result {
+	text, err := json.Marshal(arguments)
+	must(t, err)
+	return h.Call(t.Context(), tool, text)
+}
+
+// needFullTier skips unless every layer works here.
+func needFullTier(t testing.TB) {
+	config := baseConfig(scratch(t))
+	config.Sandbox = "required"
+	h := start(t, config)
+	defer h.Close()
+	if r := call(t, h, "exec_run", map[string]any{"command": "true"}); !r.OK && r.Error.Code == host.Denied {
+		testenv.Skip(t, r.Error.Message)
+	}
+}

@@ -1,0 +1,20 @@
+package sandbox
+
+import "strings"
+
+// Without does what SKILLHOST_WITHOUT does, for tests that run in parallel. It
+// returns the layers that are then missing.
+func (s *Sandbox) Without(layers string) (missing []string) {
+	s.without = strings.Split(layers, ",")
+	_, missing = s.machine().split()
+	return missing
+}
+
+// KillLauncher sends it SIGKILL.
+func (s *Sandbox) KillLauncher() error {
+	l, err := s.launcher(s.machine().namespaces)
+	if err != nil {
+		return err
+	}
+	return l.process.Kill()
+}
