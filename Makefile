@@ -2,6 +2,8 @@ MODULE  := github.com/skillhost/skillhost
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PREFIX  ?= /usr/local
 
+NODE_DEPS := $(patsubst %/package-lock.json,%/node_modules,$(wildcard e2e/package-lock.json examples/*/package-lock.json))
+
 export CGO_ENABLED := 0
 
 .PHONY: build demo test clean
@@ -13,8 +15,12 @@ demo: build
 	@sh examples/demo.sh bin/skillhost
 
 # -count=1: most tests drive binaries, whose sources go test's cache does not see.
-test:
+test: $(NODE_DEPS)
 	go test -count=1 ./...
+
+# Without npm, the tests that need these packages skip.
+%/node_modules: %/package-lock.json
+	if command -v npm >/dev/null; then npm ci --prefix $* --no-audit --no-fund && touch $@; fi
 
 clean:
 	rm -rf bin dist

@@ -161,7 +161,7 @@ func (c *call) refuse(err *Error) *Result {
 	c.release()
 	o := outcome{err: err}
 	if c.stream != nil && c.stream.refusal != nil {
-		o = readResult(c.stream.refusal)
+		o = c.readResult(c.stream.refusal)
 	}
 	c.recordEnd(refusedEvent, &o)
 	result := c.compose(o)

@@ -31,7 +31,8 @@ type outcome struct {
 	exit     *pb.Exit
 }
 
-func readResult(r *pb.Result) outcome {
+// readResult masks the data now, before the host adds fields that hold no secret.
+func (c *call) readResult(r *pb.Result) outcome {
 	o := outcome{text: string(r.GetText()), data: r.GetData(), warnings: r.GetWarnings(), exit: r.GetExit()}
 	if e := r.GetError(); e != nil {
 		o.err = &Error{Code: Code(e.GetCode()), Message: e.GetMessage()}
@@ -42,6 +43,7 @@ func readResult(r *pb.Result) outcome {
 	if len(o.data) > 0 && (!bytes.HasPrefix(bytes.TrimSpace(o.data), []byte("{")) || !json.Valid(o.data)) {
 		o.data, o.warnings = nil, append(o.warnings, "the tool's data was left out, because it is not a JSON object")
 	}
+	o.data = c.host.masker.JSON(o.data)
 	return o
 }
 
@@ -70,7 +72,7 @@ func (c *call) fit(text string) string {
 
 // assemble masks and bounds the outcome, and writes the text that stands for all of it.
 func (c *call) assemble(o outcome, parts ...string) *Result {
-	r := &Result{ID: c.id, Tool: c.name, OK: o.err == nil, Data: c.host.masker.JSON(o.data), Error: c.tidyError(o.err)}
+	r := &Result{ID: c.id, Tool: c.name, OK: o.err == nil, Data: o.data, Error: c.tidyError(o.err)}
 	if limit := max(minData, 8*c.host.config.Limits.ResultBytes); len(r.Data) > limit {
 		r.Data, o.warnings = nil, append(o.warnings, fmt.Sprintf("the tool's data was left out, because it is over %d bytes", limit))
 	}

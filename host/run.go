@@ -70,7 +70,7 @@ func (r *relay) follow() (o outcome, ended bool) {
 		case response.GetResult() != nil:
 			r.end(wire.Cut(response.GetResult()))
 			c.tool.skill.failures.Store(0)
-			o = readResult(response.GetResult())
+			o = c.readResult(response.GetResult())
 			if why := c.interrupted(); why != nil && o.err != nil && o.err.Code == Canceled {
 				o.err = why
 			}

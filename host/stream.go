@@ -124,7 +124,7 @@ func (c *call) askForPlan() (died bool, failure *Error) {
 		case response.GetResult().GetError() != nil:
 			c.tool.skill.failures.Store(0)
 			c.stream.refusal = response.GetResult()
-			return false, cmp.Or(c.interrupted(), readResult(c.stream.refusal).err)
+			return false, cmp.Or(c.interrupted(), c.readResult(c.stream.refusal).err)
 		case response.GetResult() != nil || response.GetDetached() != nil:
 			return false, errorf(PluginFailed, "the %s plugin acted before the host had allowed the call; it must send a Plan and wait for Proceed", c.tool.Skill)
 		}

@@ -130,7 +130,7 @@ func summary(c audit.Call) string {
 			why = "  refused: " + end.Message
 		}
 	}
-	return fmt.Sprintf("%s  %s  %-17s %-9s %8s  %.160s%.200s",
+	return fmt.Sprintf("%s  %s  %-21s %-17s %8s  %.120s%.120s",
 		first.Time.Local().Format(time.DateTime), first.ID, first.Tool, outcome, took, first.Arguments, why)
 }
 

@@ -103,5 +103,5 @@ func (w *words) quote() string {
 	if len(w.last) == 0 {
 		return ""
 	}
-	return "; its last words:\n" + output.Shorten(screen.Render(strings.Join(w.last, "\n")), maxQuote)
+	return "; its last words:\n" + output.Shorten(w.masker.String(screen.Render(strings.Join(w.last, "\n"))), maxQuote)
 }
