@@ -8,7 +8,6 @@ package safefs
 import (
 	"errors"
 	"io/fs"
-	"os"
 
 	"github.com/skillhost/skillhost/internal/access"
 )
@@ -60,20 +59,6 @@ func (p *Place) Lstat() (Info, error) {
 		return Info{}, &fs.PathError{Op: "lstat", Path: p.Path, Err: errMissing}
 	}
 	return p.Dir.Lstat(p.Name)
-}
-
-// Open opens a regular file for reading, following links.
-func (f *FS) Open(cwd, path string) (*os.File, error) {
-	p, err := f.Resolve(cwd, path, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer p.Close()
-	// Merely opening a device or a FIFO can disturb whoever uses it.
-	if info, err := p.Lstat(); err == nil && info.Mode&(fs.ModeType&^fs.ModeDir) != 0 {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: ErrSpecial}
-	}
-	return p.Dir.Open(p.Name)
 }
 
 // OpenDir opens a directory, following links.

@@ -1,0 +1,17 @@
+// Package list describes directories: ls, du and pwd.
+package list
+
+import (
+	"context"
+
+	"github.com/skillhost/skillhost/internal/getopt"
+	"github.com/skillhost/skillhost/plugins/goread/internal/command"
+)
+
+// Pwd parses a line of pwd.
+func Pwd(args []string) (command.Command, error) {
+	_, err := getopt.Spec{"L|logical", "P|physical"}.Parse(args)
+	return command.Command{Run: func(_ context.Context, env *command.Env) error {
+		return env.Out.Printf("%s\n", env.Dir)
+	}}, err
+}

@@ -1,0 +1,117 @@
+// Package goread is the go-read skill: it lists, searches and reads files,
+// JSON and SQLite databases in native Go, and changes nothing.
+package goread
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/safefs"
+	"github.com/skillhost/skillhost/sdk"
+)
+
+const (
+	commandTime = 60 * time.Second
+	queryTime   = 10 * time.Second
+)
+
+const guidance = `Explore with go_read_run: grep -rn to find text, find -name to find files, cat -n or head to read. ` +
+	`There is no shell, so no pipes and no expanding of *; use grep --include or find -name. ` +
+	`Skip bulk with --exclude-dir=node_modules --exclude-dir=.git. ` +
+	`To read from line 200, use tail -n +200. For one field of a JSON file, go_read_json is shorter than cat.`
+
+type skill struct {
+	config config
+	// The heap is watched as a whole, so jq queries take turns.
+	jqSlots, sqlSlots slots
+}
+
+type config struct {
+	DashboardURL string `json:"dashboard_url,omitempty" jsonschema:"The dashboard's public address, for go_read_dashboard_url."`
+}
+
+// Skill returns the go-read skill.
+func Skill() sdk.Skill {
+	s := &skill{jqSlots: make(slots, 1), sqlSlots: make(slots, 4)}
+	return sdk.Skill{
+		Name: "go-read", Guidance: guidance, Config: &s.config, Init: s.checkConfig,
+		Tools: []sdk.Tool{
+			sdk.NewPlannedTool("go_read_run",
+				"List, find, search and read files with ls, find, pwd, cat, less, head, tail, du or grep, with their usual GNU flags. "+
+					"No shell: no pipes, quoting or globs. Long output comes in pages.", planRun, sdk.ReadOnly()),
+			sdk.NewPlannedTool("go_read_json", "Run a jq query on a JSON or JSON Lines file.", s.planJSON, sdk.ReadOnly()),
+			sdk.NewPlannedTool("go_read_sql",
+				"Run one read-only SQL statement on an SQLite file. With no sql, list its tables, their columns and sample rows.", s.planSQL, sdk.ReadOnly()),
+			sdk.NewTool("go_read_dashboard_url", "Give the address of the dashboard, or of a page in it.", s.dashboardURL, sdk.ReadOnly()),
+		},
+	}
+}
+
+func files(call *sdk.Call) *safefs.FS { return safefs.New(access.Policy(call.Env.Access)) }
+
+// checkPaths returns the real paths for a plan, or the first denial. Any other error is the run's to report.
+func checkPaths(fs *safefs.FS, dir string, flags safefs.Flag, paths ...string) (reads []string, err error) {
+	for _, path := range paths {
+		place, err := fs.Resolve(dir, path, flags)
+		if _, denied := errors.AsType[*access.Denial](err); denied {
+			return nil, err
+		} else if err == nil {
+			reads = append(reads, place.Path)
+			_ = place.Close()
+		}
+	}
+	return reads, nil
+}
+
+// slots bounds how many queries run at once, and so the memory of them all.
+type slots chan struct{}
+
+// run answers within queryTime, even if the engine is in a step that cannot be
+// interrupted. Such a query keeps its slot until the step ends.
+func (s slots) run(ctx context.Context, query func(context.Context) (sdk.Result, error)) (sdk.Result, error) {
+	wait, stopWaiting := context.WithTimeout(ctx, commandTime)
+	defer stopWaiting()
+	select {
+	case s <- struct{}{}:
+	case <-wait.Done():
+		return sdk.Result{}, explainTimeout(wait.Err(), commandTime, "other queries are still running, so try again")
+	}
+	ctx, cancel := context.WithTimeout(ctx, queryTime)
+	defer cancel()
+	done := make(chan outcome, 1)
+	go func() {
+		defer func() { <-s }()
+		done <- attempt(ctx, query)
+	}()
+	var o outcome
+	select {
+	case o = <-done:
+	case <-ctx.Done():
+		o.err = ctx.Err()
+	}
+	return o.result, explainTimeout(o.err, queryTime, "check the query for endless recursion, or make it narrower")
+}
+
+type outcome struct {
+	result sdk.Result
+	err    error
+}
+
+func attempt(ctx context.Context, query func(context.Context) (sdk.Result, error)) (o outcome) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			o.err = sdk.Errorf(sdk.Failed, "the query engine panicked: %v; write the query another way", cause)
+		}
+	}()
+	o.result, o.err = query(ctx)
+	return o
+}
+
+func explainTimeout(err error, limit time.Duration, advice string) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return sdk.Errorf(sdk.Timeout, "stopped at the time limit (at most %.0f s); %s", limit.Seconds(), advice)
+	}
+	return err
+}
