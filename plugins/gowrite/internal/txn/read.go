@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/skillhost/skillhost/internal/access"
@@ -37,6 +38,12 @@ func (t *Tx) Lookup(typed string, how Intent) (Entry, error) {
 		flags |= safefs.NoFollow
 	}
 	p, err := t.resolve(typed, flags)
+	if errors.Is(err, fs.ErrNotExist) && t.pretend && strings.Contains(typed, "..") {
+		// The directory that ".." leaves may be one that the real call will have made by now.
+		if p, err := t.resolve(filepath.Clean(typed), flags); err == nil {
+			_ = p.Close()
+		}
+	}
 	if err != nil {
 		return Entry{Typed: typed}, err
 	}
