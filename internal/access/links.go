@@ -1,6 +1,8 @@
 package access
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,9 +20,14 @@ func RealPath(path string) string {
 	return target
 }
 
-// linkCache maps a path to its link text, or to "" if it is no link. A
-// policy's paths share most of their parents, so each is asked about once.
-type linkCache map[string]string
+// linkCache holds what is known of each path. A policy's paths share most of
+// their parents, so each is asked about once.
+type linkCache map[string]linkInfo
+
+type linkInfo struct {
+	text   string // empty unless it is a link
+	absent bool
+}
 
 // follow returns the real path, and the place of each link on the way to it.
 func (c linkCache) follow(path string) (target string, links []string) {
@@ -29,7 +36,7 @@ func (c linkCache) follow(path string) (target string, links []string) {
 		var name string
 		name, rest, _ = strings.Cut(rest, string(filepath.Separator))
 		next := filepath.Join(target, name)
-		text := c.readlink(next)
+		text := c.readlink(target, next)
 		if text == "" || len(links) == maxLinks {
 			target = next
 			continue
@@ -43,14 +50,20 @@ func (c linkCache) follow(path string) (target string, links []string) {
 	return target, links
 }
 
-func (c linkCache) readlink(path string) string {
-	text, known := c[path]
+func (c linkCache) readlink(parent, path string) string {
+	info, known := c[path]
 	if !known {
-		text, _ = os.Readlink(path)
-		c[path] = text
+		if info.absent = c[parent].absent && len(path) > len(parent); !info.absent {
+			text, err := os.Readlink(path)
+			info = linkInfo{text, errors.Is(err, fs.ErrNotExist)}
+		}
+		c[path] = info
 	}
-	return text
+	return info.text
 }
+
+// Absent reports whether resolving the rules found nothing at an entry's path.
+func (r *Rules) Absent(path string) bool { return r.links[path].absent }
 
 func splitRoot(path string) (root, rest string) {
 	volume := filepath.VolumeName(path)

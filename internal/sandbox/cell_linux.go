@@ -7,6 +7,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -24,6 +25,8 @@ type blueprint struct {
 	domains []string
 	// audience keeps the network of a third party apart from the others'.
 	audience string
+	// mounts is the generation of the machine's mounts.
+	mounts int
 }
 
 func (b blueprint) equal(other blueprint) bool { return reflect.DeepEqual(b, other) }
@@ -42,13 +45,19 @@ func (t *terms) blueprint() (b blueprint, tempDir string) {
 	return b, tempDir
 }
 
-// cell is a supervisor that has set up its confinement and can start one process.
+// cell is a supervisor that has set up its confinement and can start one process at a time.
 type cell struct {
 	conn *wire.Conn
 	// gate is nil unless the cell has a network of its own.
 	gate *gate
 	// disown stops the process from being killed when its launcher ends.
 	disown func() bool
+	// vacant says that the last process has ended and left nothing behind.
+	vacant bool
+
+	mu sync.Mutex
+	// turn counts the processes that have ended.
+	turn int
 }
 
 func (s *Sandbox) newCell(b blueprint) (*cell, error) {
@@ -69,7 +78,7 @@ func (s *Sandbox) buildCell(b blueprint) (*cell, error) {
 		return nil, err
 	}
 	c := &cell{conn: wire.NewConn(socket)}
-	c.disown = context.AfterFunc(l.life, func() { c.signal(true) })
+	c.disown = context.AfterFunc(l.life, func() { _ = c.conn.Send(wire.Order{Signal: syscall.SIGKILL}) })
 	var namespace []*os.File
 	if b.plan.OwnNetwork {
 		if c.gate, err = l.openGate(b.audience, b.domains); err != nil {
@@ -117,25 +126,46 @@ func (c *cell) order(order wire.Order, files []*os.File) error {
 
 func (c *cell) start(start wire.Start, files []*os.File) error {
 	if c.gate != nil {
+		c.gate.forget()
 		start.Env = c.gate.environ(start.Env)
 	}
 	start.Env = lastWins(start.Env)
 	return c.order(wire.Order{Start: &start}, files)
 }
 
-func (c *cell) signal(kill bool) {
-	order := wire.Order{Signal: syscall.SIGTERM}
-	if kill {
-		order.Signal = syscall.SIGKILL
+// signaller returns a way to signal the present process, which never reaches a later one.
+func (c *cell) signaller() func(kill bool) {
+	turn := c.turn
+	return func(kill bool) {
+		order := wire.Order{Signal: syscall.SIGTERM}
+		if kill {
+			order.Signal = syscall.SIGKILL
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.turn == turn {
+			_ = c.conn.Send(order) // fails only once the supervisor has ended
+		}
 	}
-	_ = c.conn.Send(order) // fails only once the process has ended
 }
 
-// wait returns when the process and its tree are gone, and closes the cell.
+// renew gets a vacant cell ready for another process, or closes it and returns nil.
+func (c *cell) renew() *cell {
+	if c.order(wire.Order{Again: true}, nil) != nil {
+		c.close()
+		return nil
+	}
+	return c
+}
+
+// wait returns when the process and its tree are gone.
 func (c *cell) wait(t *terms) Status {
-	defer c.close()
 	status := Status{Layers: t.layers(), Warnings: slices.Clip(t.warnings)}
 	exit := c.awaitExit()
+	c.mu.Lock()
+	c.turn++
+	c.mu.Unlock()
+	c.vacant = exit != nil && exit.Vacant
 	if exit == nil { // the kernel, or else the launcher, ends the tree
 		exit = &wire.Exit{Code: -1, Signal: syscall.SIGKILL}
 		status.Warnings = append(status.Warnings, "the process was killed because its supervisor ended")

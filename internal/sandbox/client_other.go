@@ -42,7 +42,7 @@ func Connect() (*Client, error) {
 func (c *Client) Start(r Request) (*Process, error) {
 	b := c.briefing
 	options := Options{Mode: b.Mode, Limits: b.Limits}
-	terms, err := options.commandTerms(tier{}, b.Grants, scopeOf(b.Grants), r.Narrow)
+	terms, err := options.commandTerms(tier{}, b.Grants, b.Grants.bareScope, r.Narrow)
 	if err != nil {
 		return nil, err
 	}

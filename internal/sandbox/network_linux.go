@@ -94,6 +94,13 @@ func (g *gate) blocked(host, reason string) {
 	}
 }
 
+// forget clears what an earlier command was refused.
+func (g *gate) forget() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.hosts, g.reasons = nil, nil
+}
+
 func (g *gate) report(status *Status) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -17,6 +17,7 @@ type Sandbox struct {
 	without []string
 	// machine finds out, once, which layers work.
 	machine func() tier
+	mounts  mountWatch
 
 	mu sync.Mutex
 	// launchers holds the one in a user namespace under true, and the one outside under false.
@@ -45,6 +46,7 @@ func (s *Sandbox) Close() error {
 		l.stop()
 	}
 	s.busy.Wait()
+	s.mounts.close()
 	return nil
 }
 
@@ -80,10 +82,11 @@ func (s *Sandbox) spawn(f func()) bool {
 
 // Check says what a command would get, and runs nothing. Its error is a *Refusal.
 func (s *Sandbox) Check(g Grants, narrow *Capabilities) (layers, warnings []string, err error) {
-	t := &tenant{sandbox: s, Plugin: Plugin{Grants: g}}
-	scope := t.commandScope(Request{})
-	scope.Own, scope.Private = nil, "" // a tenant that was never started has no places
-	terms, err := s.options.commandTerms(s.machine(), g, scope, narrow)
+	if s.machine().namespaces && (narrow == nil || narrow.Read == nil && narrow.Write == nil) {
+		// Mounts can enforce all of these, so looking at them would only cost time.
+		g.Access.Home, g.Access.NeverRead, g.Access.NeverWrite = "", nil, nil
+	}
+	terms, err := s.options.commandTerms(s.machine(), g, g.bareScope, narrow)
 	if err != nil {
 		return nil, nil, err
 	}

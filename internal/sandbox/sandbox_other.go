@@ -8,9 +8,6 @@ import (
 	"os/exec"
 	"runtime"
 	"sync"
-
-	"github.com/skillhost/skillhost/internal/access"
-	"github.com/skillhost/skillhost/internal/sandbox/layout"
 )
 
 // Sandbox starts the plugins of one host. On this system it confines nothing,
@@ -38,13 +35,9 @@ func (s *Sandbox) Close() error {
 	return nil
 }
 
-func scopeOf(g Grants) layout.Scope {
-	return layout.Scope{Rules: g.Access.Resolve(access.Commands), ReadAll: g.ReadAll}
-}
-
 // Check says what a command would get, and runs nothing. Its error is a *Refusal.
 func (s *Sandbox) Check(g Grants, narrow *Capabilities) (layers, warnings []string, err error) {
-	terms, err := s.options.commandTerms(tier{}, g, scopeOf(g), narrow)
+	terms, err := s.options.commandTerms(tier{}, g, g.bareScope, narrow)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,7 +46,7 @@ func (s *Sandbox) Check(g Grants, narrow *Capabilities) (layers, warnings []stri
 
 // StartPlugin starts a plugin, which ends when its Stdin closes. The context bounds only the start.
 func (s *Sandbox) StartPlugin(ctx context.Context, p Plugin) (*Process, error) {
-	terms, err := s.options.pluginTerms(tier{}, p.Grants, scopeOf(p.Grants))
+	terms, err := s.options.pluginTerms(tier{}, p.Grants, p.Grants.bareScope())
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return nil, err
 	}

@@ -5,14 +5,15 @@ import (
 	"os"
 	"time"
 
+	"github.com/skillhost/skillhost/internal/sandbox/layout"
 	"github.com/skillhost/skillhost/internal/sandbox/wire"
 )
 
 const (
 	// channelVariable tells a plugin that its descriptor 3 leads to the sandbox.
 	channelVariable = "SKILLHOST_SANDBOX"
-	// spareDelay keeps the making of the next cell out of a short command's way.
-	spareDelay = 10 * time.Millisecond
+	// longCommand is how long a command may hold its cell before another is made for the next.
+	longCommand = 250 * time.Millisecond
 )
 
 // call is a plugin's message. It comes with a socket for the rest of the
@@ -39,7 +40,7 @@ func (a answer) err() error {
 
 // serve takes the plugin's calls until it has gone.
 func (t *tenant) serve(plugin *wire.Conn) {
-	defer t.spare.close()
+	defer t.spares.close()
 	defer plugin.Close()
 	for {
 		var c call
@@ -69,17 +70,16 @@ func (t *tenant) answer(c call, plugin *wire.Conn, files []*os.File) {
 		return
 	}
 	_ = plugin.Send(answer{})
-	go relaySignals(plugin, cmd.cell)
-	refill := time.AfterFunc(spareDelay, func() { t.spare.prepare(cmd.blueprint) })
+	go relaySignals(plugin, cmd.cell.signaller())
+	refill := time.AfterFunc(longCommand, func() { t.spares.ensure(cmd.blueprint) })
 	status := cmd.cell.wait(cmd.terms)
+	refill.Stop()
+	t.spares.recycle(cmd.blueprint, cmd.cell)
 	_ = plugin.Send(answer{Status: &status})
-	if refill.Stop() {
-		t.spare.prepare(cmd.blueprint)
-	}
 }
 
 // relaySignals also kills the command when its plugin has gone.
-func relaySignals(plugin *wire.Conn, c *cell) {
+func relaySignals(plugin *wire.Conn, signal func(kill bool)) {
 	for {
 		var kill bool
 		files, err := plugin.Receive(&kill)
@@ -87,7 +87,7 @@ func relaySignals(plugin *wire.Conn, c *cell) {
 		if errors.Is(err, os.ErrClosed) {
 			return
 		}
-		if c.signal(kill || err != nil); err != nil {
+		if signal(kill || err != nil); err != nil {
 			return
 		}
 	}
@@ -101,7 +101,7 @@ type command struct {
 }
 
 func (t *tenant) commandTerms(r Request) (*terms, error) {
-	return t.sandbox.options.commandTerms(t.sandbox.machine(), t.Grants, t.commandScope(r), r.Narrow)
+	return t.sandbox.options.commandTerms(t.sandbox.machine(), t.Grants, func() layout.Scope { return t.commandScope(r) }, r.Narrow)
 }
 
 func (t *tenant) startCommand(r Request, files []*os.File) (cmd command, err error) {
@@ -118,7 +118,8 @@ func (t *tenant) startCommand(r Request, files []*os.File) (cmd command, err err
 			start.Env = withCaches(r.Env, cmd.terms.layout, t.places.cache, tempDir)
 		}
 		cmd.blueprint.plan.Limits, cmd.blueprint.audience = wire.Limits(t.sandbox.options.Limits), t.places.private
-		if cmd.cell, err = t.spare.start(cmd.blueprint, start, files); !mayPass(err) {
+		cmd.blueprint.mounts = t.sandbox.mounts.generation()
+		if cmd.cell, err = t.spares.start(cmd.blueprint, start, files); !mayPass(err) {
 			break
 		}
 	}

@@ -22,12 +22,12 @@ type tenant struct {
 	sandbox *Sandbox
 	places  places
 	// lent is the part of Own that commands may read.
-	lent  []string
-	spare spare
+	lent   []string
+	spares spares
 }
 
 func (s *Sandbox) newTenant(p Plugin) (t *tenant, err error) {
-	t = &tenant{Plugin: p, sandbox: s, spare: spare{sandbox: s}}
+	t = &tenant{Plugin: p, sandbox: s, spares: spares{sandbox: s}}
 	if t.places, err = s.placesFor(p.Grants); err != nil {
 		return nil, fmt.Errorf("make the sandbox's directories: %w", err)
 	}
@@ -54,7 +54,11 @@ func (t *tenant) start() (*Process, error) {
 		ours.Close()
 		return nil, err
 	}
-	wait := sync.OnceValues(func() (Status, error) { return c.wait(terms), nil })
+	signal := c.signaller()
+	wait := sync.OnceValues(func() (Status, error) {
+		defer c.close()
+		return c.wait(terms), nil
+	})
 	if !t.sandbox.spawn(func() { t.serve(wire.NewConn(ours)) }) {
 		ours.Close()
 	}
@@ -62,7 +66,7 @@ func (t *tenant) start() (*Process, error) {
 		c.close()
 		return nil, errClosed
 	}
-	return &Process{Warnings: terms.warnings, signal: c.signal, wait: wait}, nil
+	return &Process{Warnings: terms.warnings, signal: signal, wait: wait}, nil
 }
 
 func (t *tenant) startProcess(channel *os.File) (*cell, *terms, error) {
@@ -82,7 +86,7 @@ func (t *tenant) startProcess(channel *os.File) (*cell, *terms, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		c, err := t.spare.start(t.pluginBlueprint(terms), start, files)
+		c, err := t.spares.start(t.pluginBlueprint(terms), start, files)
 		if !mayPass(err) || attempt == startAttempts {
 			return c, terms, err
 		}

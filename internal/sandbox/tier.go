@@ -92,8 +92,13 @@ func (t *terms) layers() []string {
 	return present
 }
 
+// bareScope is the grants' scope without the sandbox's own directories, which is enough to judge a command by.
+func (g Grants) bareScope() layout.Scope {
+	return layout.Scope{Rules: g.Access.Resolve(access.Commands), ReadAll: g.ReadAll}
+}
+
 // commandTerms settles what a command gets, or refuses it.
-func (o *Options) commandTerms(machine tier, g Grants, scope layout.Scope, narrow *Capabilities) (*terms, error) {
+func (o *Options) commandTerms(machine tier, g Grants, resolve func() layout.Scope, narrow *Capabilities) (*terms, error) {
 	if err := o.admit(machine, narrow); err != nil {
 		return nil, err
 	}
@@ -107,6 +112,7 @@ func (o *Options) commandTerms(machine tier, g Grants, scope layout.Scope, narro
 	if g.System {
 		return systemTerms(machine, network, narrow)
 	}
+	scope := resolve()
 	if err := narrowFiles(&scope, narrow); err != nil {
 		return nil, err
 	}

@@ -58,6 +58,9 @@ func (c *Calls) Next() (Call, error) {
 	}
 }
 
+// Close must come after the last Return or Continue.
+func (c *Calls) Close() { unix.Close(c.fd) }
+
 func (c *Calls) ioctl(request uintptr, arg unsafe.Pointer) error {
 	if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(c.fd), request, uintptr(arg)); errno != 0 {
 		return errno

@@ -26,9 +26,12 @@ type piece struct {
 	seal bool
 }
 
-// mountAll builds the command's view. Every piece is taken from the tree as it
+// Mount builds the view of the whole process. Every piece is taken from the tree as it
 // is outside before any is placed, so no mount hides the source of another.
-func mountAll(plan wire.Plan) error {
+func Mount(plan wire.Plan) error {
+	if !plan.Namespaces {
+		return nil
+	}
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return fmt.Errorf("make mounts private: %w", err)
 	}

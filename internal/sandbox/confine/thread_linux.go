@@ -13,11 +13,6 @@ import (
 // Thread confines the calling thread, which must be locked and never used for
 // anything else. Calls is nil if the filter hands none over.
 func Thread(plan wire.Plan) (*Calls, error) {
-	if plan.Namespaces {
-		if err := mountAll(plan); err != nil {
-			return nil, err
-		}
-	}
 	if plan.User == nil {
 		return nil, nil
 	}

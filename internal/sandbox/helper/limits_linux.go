@@ -47,9 +47,14 @@ func lowerRlimit(resource, megabytes int) error {
 
 // watchLimits holds the whole tree to the limits. Without cgroups, which need
 // root or a daemon, the kernel cannot count for a tree.
-func (s *supervisor) watchLimits() {
-	for range time.Tick(limitInterval) {
-		if key := exceeded(s.plan.Limits, descendants(nil)); key != "" {
+func (s *supervisor) watchLimits(ended <-chan struct{}) {
+	for tick := time.Tick(limitInterval); ; {
+		select {
+		case <-ended:
+			return
+		case <-tick:
+		}
+		if key := s.exceeded(descendants(nil)); key != "" {
 			s.stopFor(key)
 			return
 		}
@@ -76,11 +81,11 @@ func (s *supervisor) mayFork() bool {
 	return false
 }
 
-func exceeded(l wire.Limits, tree []process) string {
-	switch {
+func (s *supervisor) exceeded(tree []process) string {
+	switch l := s.plan.Limits; {
 	case l.Processes > 0 && len(tree) > l.Processes:
 		return wire.LimitProcesses
-	case l.CPUSeconds > 0 && cpuSeconds(tree) >= l.CPUSeconds:
+	case l.CPUSeconds > 0 && (cpuTicks(tree)-s.ticksBefore)/ticksPerSecond >= l.CPUSeconds:
 		return wire.LimitCPU
 	case l.MemoryMB > 0 && residentMB(tree) >= l.MemoryMB && ownMB(tree) >= l.MemoryMB:
 		return wire.LimitMemory
@@ -88,14 +93,15 @@ func exceeded(l wire.Limits, tree []process) string {
 	return ""
 }
 
-func cpuSeconds(tree []process) int {
+// cpuTicks includes every process that the supervisor has ever waited for.
+func cpuTicks(tree []process) int {
 	var orphans unix.Rusage
 	_ = unix.Getrusage(unix.RUSAGE_CHILDREN, &orphans) // cannot fail
 	ticks := int((orphans.Utime.Nano() + orphans.Stime.Nano()) * ticksPerSecond / int64(time.Second))
 	for _, p := range tree {
 		ticks += p.ticks
 	}
-	return ticks / ticksPerSecond
+	return ticks
 }
 
 // residentMB is cheap, but counts a shared page once for each process.

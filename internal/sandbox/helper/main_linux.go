@@ -35,7 +35,8 @@ func play(args []string) error {
 	if args[0] == wire.RoleLauncher {
 		return launch(host, os.Args[:len(os.Args)-1])
 	}
-	return supervise(host)
+	supervise(host)
+	return nil
 }
 
 // onSpareThread runs f on a thread that ends with it, so that whatever f does

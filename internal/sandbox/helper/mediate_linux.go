@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -25,6 +26,9 @@ const (
 
 // mediate answers the system calls that the filter hands to the supervisor.
 func (s *supervisor) mediate(calls *confine.Calls) {
+	var connects sync.WaitGroup
+	defer calls.Close()
+	defer connects.Wait()
 	slots := make(chan struct{}, maxConnects)
 	for {
 		call, err := calls.Next()
@@ -34,10 +38,10 @@ func (s *supervisor) mediate(calls *confine.Calls) {
 		switch {
 		case call.Number == unix.SYS_CONNECT:
 			slots <- struct{}{}
-			go func() {
+			connects.Go(func() {
 				call.Return(s.connect(call))
 				<-slots
-			}()
+			})
 		case call.Number == unix.SYS_LISTEN:
 			s.listen(call)
 		case s.mayFork():

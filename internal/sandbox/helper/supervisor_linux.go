@@ -20,51 +20,73 @@ const termGrace = 2 * time.Second
 
 var errStale = errors.New("a mount was lost")
 
-// supervisor runs one command and then ends.
+// cell is the set-up that outlasts a command. None can change it: a command
+// has no capability, and the next starts only when its whole tree is gone.
+type cell struct {
+	host    *wire.Conn
+	plan    wire.Plan
+	network []*os.File // the namespace to join, if any
+	view    confine.View
+}
+
+// supervisor sees one command through.
 type supervisor struct {
-	host *wire.Conn
-	plan wire.Plan
-	pid  int // the command's
+	*cell
+	pid int // the command's
 	// lastSignal is the last that the whole tree was sent.
 	lastSignal atomic.Int32
 	// forks is at least the number of processes in the tree, less one.
 	forks int
+	// ticksBefore is the CPU time of earlier commands.
+	ticksBefore int
 
-	mu   sync.Mutex
-	exit wire.Exit
+	mu    sync.Mutex
+	exit  wire.Exit
+	ended bool
 }
 
-func supervise(host *wire.Conn) error {
+// supervise runs commands one after another, for as long as the host asks.
+func supervise(host *wire.Conn) {
 	name := []byte("skillhost-super\x00") // ps would show "exe"
 	_, _, _ = unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_NAME, uintptr(unsafe.Pointer(&name[0])), 0)
 	var order wire.Order
-	files, err := host.Receive(&order)
+	network, err := host.Receive(&order)
 	if err != nil || order.Plan == nil {
-		return nil // the host no longer needs this one
+		return
 	}
-	s := &supervisor{host: host, plan: *order.Plan}
-	if err := onSpareThread(func() error { return s.prepareAndStart(files) }); err != nil {
-		report := wire.Failed(err)
-		report.Stale = errors.Is(err, errStale)
-		_ = host.Send(report) // unheard if the host has gone
-		return nil
+	c := &cell{host: host, plan: *order.Plan, network: network}
+	err = errors.Join(confine.Mount(c.plan), setRlimits(c.plan.Limits))
+	c.view = confine.Survey(c.plan.Mounts)
+	for err == nil {
+		err = (&supervisor{cell: c, ticksBefore: cpuTicks(nil)}).run()
 	}
-	go s.obey()
-	if l := s.plan.Limits; l.MemoryMB > 0 || l.Processes > 0 || l.CPUSeconds > 0 {
-		go s.watchLimits()
-	}
-	exit := s.wait()
-	_ = host.Send(wire.Report{Exit: &exit})
-	return nil
+	report := wire.Failed(err)
+	report.Stale = errors.Is(err, errStale)
+	_ = host.Send(report) // unheard if the host has gone
 }
 
-// prepareAndStart confines the calling thread, waits to be told what to run,
-// and forks it. The supervisor's other threads stay outside the confinement.
-func (s *supervisor) prepareAndStart(network []*os.File) error {
-	if err := s.prepare(network); err != nil {
+// run returns nil if the host wants another command.
+func (s *supervisor) run() error {
+	if err := onSpareThread(s.confineAndStart); err != nil {
 		return err
 	}
-	view := confine.Survey(s.plan.Mounts)
+	obeyed, ended := make(chan error), make(chan struct{})
+	go func() { obeyed <- s.obey() }()
+	if l := s.plan.Limits; l.MemoryMB > 0 || l.Processes > 0 || l.CPUSeconds > 0 {
+		go s.watchLimits(ended)
+	}
+	exit := s.wait()
+	_ = s.host.Send(wire.Report{Exit: &exit}) // if the host has gone, obey says so
+	close(ended)
+	return <-obeyed
+}
+
+// confineAndStart confines the calling thread, waits to be told what to run,
+// and forks it. The supervisor's other threads stay outside the confinement.
+func (s *supervisor) confineAndStart() error {
+	if err := s.confine(); err != nil {
+		return err
+	}
 	if err := s.host.Send(wire.Report{}); err != nil {
 		return err
 	}
@@ -74,7 +96,8 @@ func (s *supervisor) prepareAndStart(network []*os.File) error {
 		return err
 	}
 	defer wire.CloseAll(files)
-	if order.Start == nil || !view.Intact() {
+	// A directory's mode can keep this thread, but not the others, from looking.
+	if order.Start == nil || s.checkView() != nil && onSpareThread(s.checkView) != nil {
 		return errStale
 	}
 	if err := s.start(*order.Start, files); err != nil {
@@ -84,15 +107,18 @@ func (s *supervisor) prepareAndStart(network []*os.File) error {
 	return nil
 }
 
-func (s *supervisor) prepare(network []*os.File) error {
-	defer wire.CloseAll(network)
-	for _, namespace := range network {
+func (c *cell) checkView() error {
+	if !c.view.Intact() {
+		return errStale
+	}
+	return nil
+}
+
+func (s *supervisor) confine() error {
+	for _, namespace := range s.network {
 		if err := joinNetwork(namespace); err != nil {
 			return err
 		}
-	}
-	if err := setRlimits(s.plan.Limits); err != nil {
-		return err
 	}
 	calls, err := confine.Thread(s.plan)
 	if calls != nil {
@@ -117,20 +143,27 @@ func (s *supervisor) start(start wire.Start, files []*os.File) (err error) {
 }
 
 // obey passes the host's signals on, and kills the tree when the host has gone.
-func (s *supervisor) obey() {
+func (s *supervisor) obey() error {
 	for {
 		var order wire.Order
 		if _, err := s.host.Receive(&order); err != nil {
 			s.signal(unix.SIGKILL)
-			return
+			return err
+		}
+		if order.Again {
+			return nil
 		}
 		s.signal(order.Signal)
 	}
 }
 
 func (s *supervisor) signal(signal unix.Signal) {
-	s.lastSignal.Store(int32(signal))
-	signalDescendants(signal)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.ended { // else it could reach the next command
+		s.lastSignal.Store(int32(signal))
+		signalDescendants(signal)
+	}
 }
 
 // wait returns when the command has ended and its whole tree is gone.
@@ -144,16 +177,21 @@ func (s *supervisor) wait() wire.Exit {
 	for end := time.Now().Add(termGrace); s.lastSignal.Load() == int32(unix.SIGTERM) && reapEnded() && time.Now().Before(end); {
 		time.Sleep(2 * time.Millisecond)
 	}
-	if reapEnded() {
+	left := reapEnded()
+	if left {
 		_ = unix.Kill(-s.pid, unix.SIGKILL) // the group in one step, which no fork outruns
 		killDescendants()
+		left = reapEnded()
 	}
-	return s.outcome(status)
+	exit := s.outcome(status)
+	exit.Vacant = !left
+	return exit
 }
 
 func (s *supervisor) outcome(status unix.WaitStatus) wire.Exit {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.ended = true
 	exit := s.exit
 	if exit.Code = status.ExitStatus(); status.Signaled() {
 		exit.Signal = status.Signal()

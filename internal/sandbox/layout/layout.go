@@ -62,7 +62,9 @@ func New(s Scope) *Layout {
 	l := &Layout{Scope: s}
 	paths := slices.Concat(s.Own, s.Lent, deref(s.Write))
 	for _, e := range s.Rules.Entries() {
-		paths = append(paths, e.Path)
+		if !s.Rules.Absent(e.Path) {
+			paths = append(paths, e.Path)
+		}
 	}
 	if s.Write == nil {
 		paths = append(paths, deref(s.Read)...)

@@ -26,10 +26,12 @@ type Errand struct {
 type Socket struct{ Domain, Type, Protocol int }
 
 // Order is a message to a supervisor: a Plan, then a Start, then any signals.
+// After an Exit, Again stands for the same Plan.
 type Order struct {
 	Plan   *Plan          `json:",omitempty"`
 	Start  *Start         `json:",omitempty"`
 	Signal syscall.Signal `json:",omitempty"`
+	Again  bool           `json:",omitempty"`
 }
 
 // Start names the program. The descriptors that come with it become 0, 1, 2 and so on.
@@ -57,4 +59,6 @@ type Exit struct {
 	Limit  string
 	// Sockets are the Unix sockets that the command was kept from.
 	Sockets []string
+	// Vacant is false if some process could not be killed, as a child of sudo cannot.
+	Vacant bool
 }
