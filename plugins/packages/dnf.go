@@ -8,6 +8,7 @@ import (
 	"github.com/skillhost/skillhost/sdk"
 )
 
+// dnf runs even its queries as root where install will, to share one cache.
 type dnf struct {
 	*system
 	dnf string
@@ -16,11 +17,10 @@ type dnf struct {
 const dnfFormat = `--queryformat=pkg %{name} %{evr} %{arch}\n`
 
 func (m *dnf) installed(ctx context.Context) ([]pkg, error) {
-	out, err := m.ask(ctx, m.dnf, "repoquery", "-q", "--installed", dnfFormat)
+	out, err := m.ask(ctx, m.asRoot([]string{m.dnf, "repoquery", "-q", "--installed", dnfFormat})...)
 	return parseList(out, "pkg "), err
 }
 
-// offered and preview run as root where install will, to share its metadata.
 func (m *dnf) offered(ctx context.Context, specs []spec) ([]pkg, error) {
 	out, err := m.ask(ctx, m.asRoot(append([]string{m.dnf, "repoquery", "-q", dnfFormat}, names(specs)...))...)
 	return parseList(out, "pkg "), err

@@ -30,6 +30,7 @@ func newFixture(t *testing.T, manager string, root bool, settings string) *fixtu
 	f := &fixture{manager: manager, site: testenv.NewSite(t, "skills {\nenabled = [\"package\"]\npackage {\n"+settings+"\n}\n}")}
 	f.machine = machine{t, filepath.Join(f.site.Dir, "machine")}
 	map[string]func(){"apt": f.setUpApt, "dnf": f.setUpDnf, "pacman": f.setUpPacman}[manager]()
+	f.shortenStateDir()
 	unshare := testenv.Program(t, "unshare")
 	if out, err := exec.Command(unshare, "--map-root-user", "true").CombinedOutput(); err != nil {
 		testenv.Skip(t, "user namespaces do not work: "+string(out))
@@ -48,6 +49,21 @@ shift 3
 exec env -i HOME=/ PATH=/usr/sbin:/usr/bin:/sbin:/bin $keep `+unshare+` --map-root-user "$@"
 `)
 	return f
+}
+
+// shortenStateDir keeps the host's sockets in state_dir. With a long one they
+// go to a directory named for the user's id, which a user namespace disguises.
+func (f *fixture) shortenStateDir() {
+	dir, err := os.MkdirTemp("/tmp", "state")
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	f.t.Cleanup(func() { os.RemoveAll(dir) })
+	config, err := os.ReadFile(f.site.ConfigPath)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	testenv.WriteFile(f.t, f.site.ConfigPath, strings.Replace(string(config), f.site.StateDir, dir, 1))
 }
 
 // start begins a call, and returns what waits for its result.

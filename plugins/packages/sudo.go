@@ -27,7 +27,7 @@ func (s *system) checkSudo(ctx context.Context, program string) error {
 	if s.sudo == "" {
 		return nil
 	}
-	_, stderr, err := run.Output(ctx, s.call, s.command(s.asRoot([]string{program, "--version"})))
+	_, stderr, err := run.Output(ctx, s.call, s.command(s.asRoot([]string{program, "--help"})))
 	if sdk.CodeOf(err) == sdk.Exit {
 		return sdk.Errorf(sdk.Denied, `sudo refused (%s). The operator must add a line like "USER ALL=(root) NOPASSWD:SETENV: %s" to sudoers, or run the host as root`,
 			strings.TrimSpace(string(stderr)), program)
