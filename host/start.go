@@ -24,6 +24,7 @@ import (
 func (s *skill) start() (*offer, error) {
 	ctx, cancel := context.WithTimeout(s.host.life, launch.StartTimeout)
 	defer cancel()
+	_ = os.RemoveAll(s.tempDir()) // what a killed plugin left; the rest goes when the host closes
 	if err := os.MkdirAll(s.tempDir(), 0o700); err != nil {
 		return nil, fmt.Errorf("has no scratch directory: %w", err)
 	}

@@ -50,7 +50,7 @@ type Env struct {
 	// StateDir is the host's state directory.
 	StateDir string
 	// TempDir is the plugin's own scratch directory, which its commands can
-	// read. It is removed when the host closes, or else when the next one starts.
+	// read. It is emptied when the plugin starts, and removed with the host.
 	TempDir string
 	// ResultBytes is how much output one result carries.
 	ResultBytes int

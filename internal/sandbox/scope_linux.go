@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,14 +21,15 @@ type places struct {
 
 // placesFor gives the built-in skills one set of places, so that one's
 // commands see the other's files. A third party gets its own, because a cache
-// holds code that others would run with wider grants.
-func (s *Sandbox) placesFor(g Grants) (p places, err error) {
+// holds code that others would run with wider grants. It gets the same ones
+// each time that it is started, so that crashes leave nothing to pile up.
+func (s *Sandbox) placesFor(plugin Plugin) (p places, err error) {
+	g := plugin.Grants
 	state, temp := access.RealPath(s.options.StateDir), access.RealPath(s.options.TempDir)
 	p = places{cache: filepath.Join(state, "cache"), private: temp}
 	if !g.ReadAll {
-		if p.private, err = os.MkdirTemp(temp, "commands-"); err != nil {
-			return p, err
-		}
+		identity := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", plugin.Path, plugin.Args, plugin.Own))
+		p.private = filepath.Join(temp, fmt.Sprintf("commands-%x", identity[:8]))
 		p.cache = filepath.Join(p.private, "cache")
 	}
 	dirs := append(p.all(), filepath.Join(state, "node"))

@@ -24,11 +24,13 @@ type tenant struct {
 	// lent is the part of Own that commands may read.
 	lent   []string
 	spares spares
+	// outdated is nil for a plugin that touches files only through its commands.
+	outdated func() bool
 }
 
 func (s *Sandbox) newTenant(p Plugin) (t *tenant, err error) {
 	t = &tenant{Plugin: p, sandbox: s, spares: spares{sandbox: s}}
-	if t.places, err = s.placesFor(p.Grants); err != nil {
+	if t.places, err = s.placesFor(p); err != nil {
 		return nil, fmt.Errorf("make the sandbox's directories: %w", err)
 	}
 	if p.Grants.ReadAll {
@@ -66,7 +68,7 @@ func (t *tenant) start() (*Process, error) {
 		c.close()
 		return nil, errClosed
 	}
-	return &Process{Warnings: terms.warnings, signal: signal, wait: wait}, nil
+	return &Process{Warnings: terms.warnings, signal: signal, wait: wait, outdated: t.outdated}, nil
 }
 
 func (t *tenant) startProcess(channel *os.File) (*cell, *terms, error) {
@@ -85,6 +87,9 @@ func (t *tenant) startProcess(channel *os.File) (*cell, *terms, error) {
 		terms, err := t.sandbox.options.pluginTerms(t.sandbox.machine(), t.Grants, t.pluginScope())
 		if err != nil {
 			return nil, nil, err
+		}
+		if t.Grants.Files && terms.holdsFiles() {
+			t.outdated = watchAnchors(terms.layout)
 		}
 		c, err := t.spares.start(t.pluginBlueprint(terms), start, files)
 		if !mayPass(err) || attempt == startAttempts {
