@@ -39,7 +39,7 @@ func (s *skill) dashboardURL(_ context.Context, call *sdk.Call, in dashboardArgs
 	if err != nil || route.Scheme != "" || route.Host != "" {
 		return sdk.Result{}, sdk.Errorf(sdk.InvalidArguments, "route must be a path such as /calls, with no scheme or host")
 	}
-	link := base.JoinPath(strings.TrimPrefix(path.Clean("/"+route.EscapedPath()), "/"))
+	link := base.JoinPath((&url.URL{Path: path.Clean("/" + route.Path)}).EscapedPath()[1:])
 	link.RawQuery, link.Fragment = route.Query().Encode(), route.Fragment
 	return sdk.Result{Text: link.String(), Data: map[string]string{"url": link.String()}}, nil
 }

@@ -92,15 +92,20 @@ func (s *scanner) warnOfLongLine() {
 	}
 }
 
-func (s *scanner) scan(ctx context.Context, chunk []byte) error {
-	haystack := chunk
-	if s.folded {
-		s.lowered = fold(s.lowered, chunk)
-		haystack = s.lowered
-	}
+// prepare returns the text in which to look for the needles.
+func (s *scanner) prepare(chunk []byte) (haystack []byte) {
 	for i := range s.next {
 		s.next[i] = -1
 	}
+	if !s.folded {
+		return chunk
+	}
+	s.lowered = fold(s.lowered, chunk)
+	return s.lowered
+}
+
+func (s *scanner) scan(ctx context.Context, chunk []byte) error {
+	haystack := s.prepare(chunk)
 	for at := 0; at < len(chunk); {
 		start, end := len(chunk), len(chunk)
 		if s.count < s.maxCount {

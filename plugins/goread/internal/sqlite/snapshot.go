@@ -67,7 +67,7 @@ func (s *snapshot) open(ctx context.Context) (err error) {
 		if file, err := s.place.Dir.Open(s.place.Name + suffix); err == nil {
 			s.files[suffix] = file
 		} else if !errors.Is(err, fs.ErrNotExist) && !s.grantedAlone(err) {
-			return fmt.Errorf("its %s file is needed too: %w", suffix, err)
+			return fmt.Errorf("its %s file is needed too: %w", suffix, safefs.Cause(err))
 		}
 	}
 	if shm := s.files[shmSuffix]; shm != nil {
