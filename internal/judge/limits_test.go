@@ -18,6 +18,7 @@ func TestLinesThatAreRefused(t *testing.T) {
 	for _, c := range []struct{ line, want string }{
 		{`echo "a`, "not valid shell syntax"},
 		{"if true; then", "not valid shell syntax"},
+		{strings.Repeat("true && ", 10_000) + "true", "10000 levels"},
 		{"echo a\x00b", "NUL"},
 		{strings.Repeat("a", 4<<20+1), "over 4 MiB"},
 		{nested("$(", "a", ")", 350_000), "100 levels"},
@@ -48,8 +49,8 @@ func TestLongLinesAreJudged(t *testing.T) {
 		nested(`echo "$(`, "git push", `)"`, 100),
 		"cat <<'E'\n" + strings.Repeat("$( ( { ` \"\n", 100_000) + "E\ngit push",
 		"echo '" + strings.Repeat("$(", 100_000) + "'; git push",
-		strings.Repeat("true && ", 10_000) + "git push",
-		strings.Repeat("cat | ", 10_000) + "git push",
+		strings.Repeat("true && ", 5000) + "git push",
+		strings.Repeat("cat | ", 5000) + "git push",
 		"echo " + strings.Repeat("{a,b}", 1000) + " {1..999999999}; git push",
 		"A=x; " + strings.Repeat("A=$A$A; ", 100) + "git push",
 	} {

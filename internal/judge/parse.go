@@ -58,11 +58,20 @@ func (s *scan) source(at *scope, text string) error {
 	if err == nil && (at.bash || !readsTwoWays(text)) {
 		return nil
 	}
-	if s.read(&start, text, syntax.LangPOSIX) == nil {
+	if s.readAsDash(start, text) == nil {
 		return nil
 	}
 	if err == nil && strings.Contains(text, "$'") && strings.Contains(text, `\'`) {
 		s.opaque("a line whose quotes end in different places in bash and in dash")
+	}
+	return err
+}
+
+func (s *scan) readAsDash(at scope, text string) error {
+	err := s.read(at.child(), text, syntax.LangPOSIX)
+	if err != nil && strings.Contains(text, "[[ ") {
+		// To dash, [[ is a command like any other, but the parser refuses it.
+		return s.read(&at, strings.NewReplacer("[[ ", "[ ", " ]]", " ]").Replace(text), syntax.LangPOSIX)
 	}
 	return err
 }
@@ -96,8 +105,9 @@ func (s *scan) read(at *scope, text string, lang syntax.LangVariant) error {
 }
 
 // A shallowReader cuts off the parser's input once it has recursed too deep.
-// The parser has no limit of its own, but reads a kilobyte at a time; unlike a
-// count of brackets, this is not misled by quoted text or a here-document.
+// The parser's own limit is far higher and reads as a syntax error. It takes a
+// kilobyte at a time; unlike a count of brackets, this is not misled by quoted
+// text or a here-document.
 type shallowReader struct {
 	text *strings.Reader
 	scan *scan

@@ -62,6 +62,7 @@ func (s *scan) compound(at *scope, stmt *syntax.Stmt) stream {
 	case *syntax.FuncDecl:
 		s.declare(at, cmd)
 	case *syntax.DeclClause:
+		s.assignments(at, cmd.Assigns)
 		s.applyRules(append([]word{literal(cmd.Variant.Value)}, s.assignments(at, cmd.Args)...))
 	case *syntax.CoprocClause:
 		at.stdin = unknownStream()

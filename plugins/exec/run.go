@@ -6,8 +6,9 @@ import (
 	"os"
 	"strings"
 
+	"mvdan.cc/sh/v3/shell"
+
 	"github.com/skillhost/skillhost/internal/access"
-	"github.com/skillhost/skillhost/internal/shellwords"
 	"github.com/skillhost/skillhost/sdk"
 	"github.com/skillhost/skillhost/sdk/run"
 )
@@ -52,7 +53,7 @@ func checkProgram(call *sdk.Call, in runArgs) error {
 	case !strings.ContainsAny(in.Command, " \t\r\n") || isFile(call, in):
 		return nil
 	}
-	words, err := shellwords.Split(in.Command)
+	words, err := shell.Split(in.Command)
 	if err != nil || len(words) == 0 {
 		return sdk.Errorf(sdk.InvalidArguments, "command takes one program, with its arguments in argv. There is no shell here, so make one call for each program, with no pipes or redirections")
 	}

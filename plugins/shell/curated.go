@@ -2,9 +2,12 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
-	"github.com/skillhost/skillhost/internal/shellwords"
+	"mvdan.cc/sh/v3/shell"
+
 	"github.com/skillhost/skillhost/sdk"
 	"github.com/skillhost/skillhost/sdk/run"
 )
@@ -22,9 +25,10 @@ type curatedArgs struct {
 func (c *config) curated(program, example string) sdk.Tool {
 	description := fmt.Sprintf(`Run %s with no shell: quotes group words, but nothing is expanded, piped or redirected. Example: {"args": %q}.`, program, example)
 	return sdk.NewPlannedTool("shell_"+program, description, func(ctx context.Context, call *sdk.Call, in curatedArgs) (sdk.Plan, error) {
-		args, err := shellwords.Split(in.Args)
+		args, err := split(in.Args)
 		if err != nil {
-			return sdk.Plan{}, sdk.Errorf(sdk.InvalidArguments, "args: %w. Put plain text in a pair of quotes, or use shell_run_command for pipes, lists and redirections", err)
+			return sdk.Plan{}, sdk.Errorf(sdk.InvalidArguments, "args must be the arguments of one command (%w). "+
+				"Put plain text in a pair of quotes, or use shell_run_command for pipes, lists and redirections", err)
 		}
 		if len(args) > 0 && args[0] == program {
 			return sdk.Plan{}, sdk.Errorf(sdk.InvalidArguments, `args starts with %q, which the tool supplies; leave it out, as in {"args": %q}`, program, example)
@@ -34,4 +38,16 @@ func (c *config) curated(program, example string) sdk.Tool {
 			Dir: in.Cwd, TimeoutMs: in.TimeoutMs, MaxOutputBytes: in.MaxOutputBytes, Capabilities: in.Capabilities,
 		}, in.Env)
 	}, sdk.OpenWorld())
+}
+
+// split also refuses a second line, which shell.Split would take for more
+// arguments. A semicolon put after each line break parses only inside quotes.
+func split(args string) ([]string, error) {
+	words, err := shell.Split(args)
+	if args = strings.TrimSpace(args); err == nil && strings.Contains(args, "\n") {
+		if _, err := shell.Split(strings.NewReplacer("\\\n", "", "\n", "\n;").Replace(args)); err != nil {
+			return nil, errors.New("an unquoted line break starts another")
+		}
+	}
+	return words, err
 }

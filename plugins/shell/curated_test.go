@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/skillhost/skillhost/host"
@@ -30,9 +31,10 @@ func TestGit(t *testing.T) {
 	git := project(t, "git", map[string]string{"a b.txt": "text"})
 	testenv.Want(t, git("init -q"), "")
 	testenv.Want(t, git(`add a\ b.txt`), "")
-	testenv.Want(t, git(`-c user.name=Ada -c user.email=ada@example.com commit -m "a | b; $HOME $(x) *"`), "")
+	testenv.Want(t, git(`-c user.name=Ada -c user.email=ada@example.com commit -m "a | b; $HOME $(x) *"`+" -m 'one\ntwo'"), "")
 	wantStdout(t, git("log --format=%an:%s"), "Ada:a | b; $HOME $(x) *\n")
-	for _, bad := range []string{`commit -m "a`, "log | head", "add . && git commit", "log > out", "git status"} {
+	wantStdout(t, git("rev-parse --sq-quote $HOME ~ {a,b} $(x) \\\n *\n"), " '$HOME' '~' '{a,b}' '$(x)' '*'\n")
+	for _, bad := range []string{`commit -m "a`, "log | head", "add . && git commit", "log > out", "status\ngit log", "log " + strings.Repeat("$(", 500_000), "git status"} {
 		testenv.Want(t, git(bad), host.InvalidArguments, "args")
 	}
 }
