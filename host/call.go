@@ -148,12 +148,16 @@ func (c *call) interrupted() *Error {
 
 // release gives back all that the call holds.
 func (c *call) release() {
+	c.disconnect()
+	c.releaseSlot()
+}
+
+func (c *call) disconnect() {
 	c.unhook()
 	if c.stream != nil {
 		c.stream.close()
 	}
 	c.cancel(nil)
-	c.releaseSlot()
 }
 
 func (c *call) refuse(err *Error) *Result {
@@ -171,7 +175,8 @@ func (c *call) refuse(err *Error) *Result {
 
 func (c *call) finish(o outcome) *Result {
 	defer c.host.active.Done()
-	c.release()
+	defer c.releaseSlot() // last, so that the log never shows more calls at once than the limit
+	c.disconnect()
 	c.recordEnd(endEvent, &o)
 	result := c.compose(o)
 	how := ending{exit: o.exit, err: result.Error, warnings: result.Warnings}

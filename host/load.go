@@ -205,7 +205,7 @@ func (c *Config) decodeEnabled(value any) {
 	}
 	c.Skills.Enabled = []string{}
 	for _, name := range names {
-		if name = c.skillNamed(name); !slices.Contains(c.Skills.Enabled, name) {
+		if name = c.skillNamed(strings.TrimSpace(name)); !slices.Contains(c.Skills.Enabled, name) {
 			c.Skills.Enabled = append(c.Skills.Enabled, name)
 		}
 	}

@@ -117,6 +117,9 @@ func (p *Plugin) Health(ctx context.Context) error {
 	return err
 }
 
+// Outdated reports whether the plugin's confinement no longer fits the files.
+func (p *Plugin) Outdated() bool { return p.process.running.Outdated() }
+
 // Exited closes when the process has ended.
 func (p *Plugin) Exited() <-chan struct{} { return p.process.exited }
 

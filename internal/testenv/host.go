@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/skillhost/skillhost/host"
+	"github.com/skillhost/skillhost/internal/audit"
 )
 
 // Site is a scratch workspace, a state directory and a config file that joins them.
@@ -149,6 +150,41 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// Audit returns the site's audit log as it is stored, after checking its chain.
+func (s Site) Audit(t testing.TB) (text string, records []audit.Record) {
+	t.Helper()
+	dir := filepath.Join(s.StateDir, "audit")
+	if _, err := audit.Verify(dir); err != nil {
+		t.Fatal(err)
+	}
+	files, _ := filepath.Glob(filepath.Join(dir, "*.jsonl"))
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text += string(content)
+	}
+	for line := range strings.Lines(text) {
+		var r audit.Record
+		if err := json.Unmarshal([]byte(line), &r); err != nil {
+			t.Fatal(err)
+		}
+		records = append(records, r)
+	}
+	return text, records
+}
+
+// NeedLayer skips the test unless a layer of the sandbox works on this machine.
+func NeedLayer(t testing.TB, name string) {
+	t.Helper()
+	for _, layer := range Start(t, `skills { enabled = [] }`).Layers(t.Context()) {
+		if layer.Name == name && !layer.OK {
+			Skip(t, "the sandbox has no "+name+" here: "+layer.Detail)
 		}
 	}
 }
