@@ -131,7 +131,11 @@ func (s *skill) noticeExit() {
 func (s *skill) connection() (*launch.Plugin, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.noticeExit(); s.plugin != nil {
+	if s.noticeExit(); s.plugin != nil && s.plugin.Outdated() {
+		s.plugin.Close()
+		s.plugin = nil
+	}
+	if s.plugin != nil {
 		return s.plugin, nil
 	}
 	wait := time.Until(s.failedAt.Add(pauseAfter(int(s.failures.Load()))))

@@ -50,6 +50,8 @@ type cell struct {
 	conn *wire.Conn
 	// gate is nil unless the cell has a network of its own.
 	gate *gate
+	// forwards says that the process's ports can be reached from the host. A plugin's cannot.
+	forwards bool
 	// disown stops the process from being killed when its launcher ends.
 	disown func() bool
 	// vacant says that the last process has ended and left nothing behind.
@@ -77,7 +79,7 @@ func (s *Sandbox) buildCell(b blueprint) (*cell, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cell{conn: wire.NewConn(socket)}
+	c := &cell{conn: wire.NewConn(socket), forwards: b.plan.OwnNetwork && !b.plan.Serves}
 	c.disown = context.AfterFunc(l.life, func() { _ = c.conn.Send(wire.Order{Signal: syscall.SIGKILL}) })
 	var namespace []*os.File
 	if b.plan.OwnNetwork {
@@ -179,7 +181,7 @@ func (c *cell) wait(t *terms) Status {
 }
 
 func (c *cell) awaitExit() *wire.Exit {
-	if c.gate != nil {
+	if c.forwards {
 		defer c.gate.network.ports.Watch()()
 	}
 	for {
@@ -187,7 +189,7 @@ func (c *cell) awaitExit() *wire.Exit {
 		if _, err := c.conn.Receive(&report); err != nil || report.Exit != nil {
 			return report.Exit
 		}
-		if c.gate != nil {
+		if c.forwards {
 			c.gate.network.ports.Refresh()
 		}
 	}

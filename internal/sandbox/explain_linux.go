@@ -50,7 +50,7 @@ func memoryClue() clue {
 }
 func fileSizeClue() clue { return clue{"file too large", "efbig", "file size limit exceeded"} }
 func sudoClue() clue {
-	return clue{"no new privileges", "must be owned by uid 0", "effective uid is not 0"}
+	return clue{"no new privileges", "must be owned by uid 0", "effective uid is not 0", "perm_sudoers"}
 }
 
 func (c clue) in(lower string) bool {

@@ -217,3 +217,20 @@ func TestSystemPluginKeepsItsPrivileges(t *testing.T) {
 		t.Errorf("user namespace %s, want %s", got, own)
 	}
 }
+
+func TestCacheCannotBePointedElsewhere(t *testing.T) {
+	r := newRig(t, fullTier)
+	r.plugin.Grants.Access.Write = []string{r.options.StateDir}
+	must(t, os.Symlink(r.home, r.options.StateDir+"/cache"))
+	r.fails(`touch ~/f`)
+	r.works(`mkdir -p $XDG_CACHE_HOME`)
+}
+
+func TestCacheComesBackOnceCleared(t *testing.T) {
+	eachTier(t, fileTiers(), func(t *testing.T, r *rig) {
+		for range 2 {
+			r.works(`mkdir $XDG_CACHE_HOME`)
+			must(t, os.RemoveAll(r.options.StateDir+"/cache"))
+		}
+	})
+}

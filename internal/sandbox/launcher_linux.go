@@ -18,8 +18,11 @@ import (
 	"github.com/skillhost/skillhost/internal/sandbox/wire"
 )
 
-// helperTimeout bounds each wait for a helper that should answer at once.
-const helperTimeout = 30 * time.Second
+const (
+	// helperTimeout bounds each wait for a helper that should answer at once.
+	helperTimeout = 30 * time.Second
+	stopTimeout   = 5 * time.Second
+)
 
 var errLauncherGone = errors.New("the sandbox's launcher has ended")
 
@@ -130,7 +133,7 @@ func (l *launcher) stop() {
 	l.conn.Close()
 	select {
 	case <-l.life.Done():
-	case <-time.After(5 * time.Second):
+	case <-time.After(stopTimeout):
 		_ = l.process.Kill() // fails only if it has ended
 		<-l.life.Done()
 	}

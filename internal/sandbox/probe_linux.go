@@ -48,7 +48,7 @@ func (s *Sandbox) landlockABI() (int, error) {
 		return 0, errWithheld
 	}
 	abi, err := confine.LandlockABI()
-	if err == nil && abi < confine.LandlockRename {
+	if err == nil && abi < wire.LandlockRename {
 		return 0, fmt.Errorf("ABI %d cannot allow a rename between directories", abi)
 	}
 	return abi, err
@@ -125,7 +125,7 @@ func (s *Sandbox) probeLandlock() Layer {
 		err = s.try(wire.Plan{Landlock: abi, Rules: []wire.Rule{{Path: "/", Right: wire.Read}}})
 	}
 	works := fmt.Sprintf("ABI %d", abi)
-	if abi < confine.LandlockSignals {
+	if abi < wire.LandlockSignals {
 		works += "; without namespaces, signals are not held before Linux 6.12, nor truncation before 6.2"
 	}
 	return verdict(layerLandlock, err, works, "Use Linux 5.19 or later, with landlock in the kernel's lsm= list. A container's seccomp profile must allow the landlock_* calls.")

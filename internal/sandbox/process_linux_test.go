@@ -198,3 +198,17 @@ func TestCPULimitCountsTheWholeTree(t *testing.T) {
 		t.Errorf("got %+v", out)
 	}
 }
+
+func TestOneCommandLeavesNothingToTheNext(t *testing.T) {
+	eachTier(t, allTiers(), func(t *testing.T, r *rig) {
+		r.options.Limits.Processes = 3
+		const state = `umask; ulimit -n; echo "$PPID $LEFT"`
+		before := r.works(state)
+		if out := r.fails(`umask 0; ulimit -n 9; export LEFT=1; sleep 60 | sleep 60 | sleep 60`); out.Limit == "" {
+			t.Errorf("got %+v", out)
+		}
+		if out := r.sh(state + "; false"); strings.TrimSpace(out.Output) != before || out.Limit != "" {
+			t.Errorf("before: %q; after: %+v", before, out)
+		}
+	})
+}

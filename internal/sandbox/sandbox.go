@@ -5,8 +5,8 @@
 // A plugin calls [Connect] and starts commands with [Client.Start]. The policy
 // stays in the host, and a request can only narrow it.
 //
-// On Linux each process runs under a supervisor of its own, which a launcher
-// starts ahead of need; both are roles of [Main]. Other systems get the rails
+// On Linux each process runs alone under a supervisor, which a launcher
+// starts; both are roles of [Main]. Other systems get the rails
 // alone: a process group or a job object.
 package sandbox
 
@@ -120,9 +120,14 @@ type Process struct {
 	// Warnings says, for a plugin, what its confinement lacks.
 	Warnings []string
 
-	signal func(kill bool)
-	wait   func() (Status, error)
+	signal   func(kill bool)
+	wait     func() (Status, error)
+	outdated func() bool
 }
+
+// Outdated reports whether a plugin should be started again before its next
+// call, because a path that its confinement holds on to has been replaced.
+func (p *Process) Outdated() bool { return p.outdated != nil && p.outdated() }
 
 // Terminate sends SIGTERM to the whole tree.
 func (p *Process) Terminate() { p.signal(false) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 var errClosed = errors.New("the sandbox is closed")
@@ -45,7 +46,12 @@ func (s *Sandbox) Close() error {
 	for _, l := range s.launchers {
 		l.stop()
 	}
-	s.busy.Wait()
+	idle := make(chan struct{})
+	go func() { s.busy.Wait(); close(idle) }()
+	select {
+	case <-idle:
+	case <-time.After(stopTimeout): // a plugin can leave a socket that is never read
+	}
 	s.mounts.close()
 	return nil
 }

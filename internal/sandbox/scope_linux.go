@@ -32,6 +32,12 @@ func (s *Sandbox) placesFor(plugin Plugin) (p places, err error) {
 		p.private = filepath.Join(temp, fmt.Sprintf("commands-%x", identity[:8]))
 		p.cache = filepath.Join(p.private, "cache")
 	}
+	// The operator may move the cache with a link, but one that a tool could have made would widen the policy.
+	if target := access.RealPath(p.cache); target != p.cache && g.Access.Resolve(access.Commands).CanWrite(p.cache) == nil {
+		p.cache = filepath.Join(p.private, "cache")
+	} else {
+		p.cache = target
+	}
 	dirs := append(p.all(), filepath.Join(state, "node"))
 	// A mask needs something to cover, and a plugin outlives the first use of these.
 	for _, dir := range g.Access.NeverRead {
@@ -42,7 +48,6 @@ func (s *Sandbox) placesFor(plugin Plugin) (p places, err error) {
 	for _, dir := range dirs {
 		err = errors.Join(err, os.MkdirAll(dir, 0o700))
 	}
-	p.cache = access.RealPath(p.cache)
 	return p, err
 }
 

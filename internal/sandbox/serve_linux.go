@@ -108,6 +108,7 @@ func (t *tenant) startCommand(r Request, files []*os.File) (cmd command, err err
 	if len(files) != 3 {
 		return cmd, errors.New("the command's standard files did not arrive; the host may have too many files open")
 	}
+	_ = os.Mkdir(t.places.cache, 0o700) // in case the operator has just cleared it
 	for range startAttempts {
 		if cmd.terms, err = t.commandTerms(r); err != nil {
 			break

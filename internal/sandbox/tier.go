@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillhost/skillhost/internal/access"
 	"github.com/skillhost/skillhost/internal/sandbox/layout"
+	"github.com/skillhost/skillhost/internal/sandbox/wire"
 )
 
 // The layers' names.
@@ -66,6 +67,8 @@ func (t tier) warnings() []string {
 	switch {
 	case !t.holdsFiles():
 		open = "commands can read and write whatever the user can"
+	case !t.namespaces && t.landlock < wire.LandlockSignals:
+		open = "commands share /tmp, can signal other processes and chmod any of the user's files, and nothing inside a writable path is protected"
 	case !t.namespaces:
 		open = "commands share /tmp, see other processes and can chmod any of the user's files, and nothing inside a writable path is protected"
 	case !t.seccomp:

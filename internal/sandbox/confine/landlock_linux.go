@@ -10,16 +10,6 @@ import (
 	"github.com/skillhost/skillhost/internal/sandbox/wire"
 )
 
-// The Landlock ABI versions that matter here.
-const (
-	// LandlockRename is the oldest that is usable: before it, no file can move between directories.
-	LandlockRename = 2
-	// LandlockTruncate is the first that guards truncate(2).
-	LandlockTruncate = 3
-	// LandlockSignals is the first that keeps signals inside.
-	LandlockSignals = 6
-)
-
 const (
 	readRights = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
 	// fileRights are those that a rule on something other than a directory may hold.
@@ -48,10 +38,10 @@ func newRuleset(plan wire.Plan) (*ruleset, error) {
 		return nil, nil
 	}
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_REFER<<1 - 1}
-	if plan.Landlock >= LandlockTruncate {
+	if plan.Landlock >= wire.LandlockTruncate {
 		attr.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
-	if plan.Landlock >= LandlockSignals {
+	if plan.Landlock >= wire.LandlockSignals {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
 	}
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)

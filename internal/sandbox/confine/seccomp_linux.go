@@ -33,8 +33,9 @@ func SeccompWorks() error {
 	return nil
 }
 
-func installFilter(plan wire.Plan) (*Calls, error) {
-	if canBorrowFiles() {
+// installFilter hands calls over only if the supervisor may look into the command.
+func installFilter(plan wire.Plan, traceable bool) (*Calls, error) {
+	if traceable && canBorrowFiles() {
 		program := filter(plan, true)
 		const listen = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER
 		// Without this flag (Linux 5.19), a signal can make the caller repeat a call that was made for it.

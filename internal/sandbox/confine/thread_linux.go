@@ -20,6 +20,7 @@ func Thread(plan wire.Plan) (*Calls, error) {
 	if err != nil {
 		return nil, fmt.Errorf("landlock: %w", err)
 	}
+	traceable := plan.User.UID == os.Geteuid() || holds(unix.CAP_SYS_PTRACE)
 	if err := become(*plan.User); err != nil {
 		return nil, fmt.Errorf("drop privileges: %w", err)
 	}
@@ -29,7 +30,7 @@ func Thread(plan wire.Plan) (*Calls, error) {
 	if !plan.Seccomp {
 		return nil, nil
 	}
-	calls, err := installFilter(plan)
+	calls, err := installFilter(plan, traceable)
 	return calls, os.NewSyscallError("seccomp", err)
 }
 
@@ -41,32 +42,34 @@ const (
 
 // become gives up every capability, and any way to get one back.
 func become(user wire.User) error {
-	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var held [2]unix.CapUserData
-	if err := unix.Capget(&header, &held[0]); err != nil {
-		return err
-	}
 	var keep uint32
-	if user.AnyOwner {
-		keep = held[0].Permitted & (1 << unix.CAP_DAC_OVERRIDE)
+	if user.AnyOwner && holds(unix.CAP_DAC_OVERRIDE) {
+		keep = 1 << unix.CAP_DAC_OVERRIDE
 	}
-	if held[0].Effective&(1<<unix.CAP_SETPCAP) != 0 {
+	if holds(unix.CAP_SETPCAP) {
 		if err := errors.Join(prctl(unix.PR_SET_SECUREBITS, noRoot|noSetuidDrop, 0), emptyBoundingSet(keep)); err != nil {
 			return err
 		}
 	}
-	if held[0].Effective&(1<<unix.CAP_SETUID) != 0 {
+	if holds(unix.CAP_SETUID) {
 		if err := setIDs(user); err != nil {
 			return err
 		}
 	}
 	kept := [2]unix.CapUserData{{Effective: keep, Permitted: keep, Inheritable: keep}}
-	err := unix.Capset(&header, &kept[0])
+	err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &kept[0])
 	if keep != 0 && err == nil {
 		err = prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_RAISE, unix.CAP_DAC_OVERRIDE)
 	}
 	// A process that is not dumpable cannot be traced or read by its own user.
 	return errors.Join(err, prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0), prctl(unix.PR_SET_DUMPABLE, 0, 0))
+}
+
+// holds answers for the capabilities below 32.
+func holds(capability int) bool {
+	var held [2]unix.CapUserData
+	err := unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &held[0])
+	return err == nil && held[0].Effective&(1<<capability) != 0
 }
 
 func emptyBoundingSet(keep uint32) error {

@@ -16,7 +16,7 @@ import (
 func BenchmarkTrue(b *testing.B) {
 	needFullTier(b)
 	bwrap, program, root := testenv.Program(b, "bwrap"), testenv.Program(b, "true"), scratch(b)
-	h, ws := start(b, baseConfig(root)), root+"/ws"
+	h, ws := start(b, baseConfig(b, root)), root+"/ws"
 	spawn := func(argv ...string) func() {
 		return func() {
 			cmd := exec.Command(argv[0], argv[1:]...)

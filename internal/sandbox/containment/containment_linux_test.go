@@ -23,7 +23,7 @@ func tiers() []tier {
 
 // promised returns the first word of a cell of the table.
 func promised(t *testing.T, title string, in tier) string {
-	text, err := os.ReadFile(kit("security.md"))
+	text, err := os.ReadFile(kit(t, "security.md"))
 	must(t, err)
 	for line := range strings.Lines(string(text)) {
 		if rest, ok := strings.CutPrefix(line, "| "+title+" |"); ok {
@@ -37,7 +37,7 @@ func promised(t *testing.T, title string, in tier) string {
 
 func (s *scene) config(t *testing.T, in tier, policy string) *host.Config {
 	t.Setenv("SKILLHOST_WITHOUT", in.without)
-	config := baseConfig(s.Root)
+	config := baseConfig(t, s.Root)
 	config.Sandbox, config.PluginDirs = in.mode, append(config.PluginDirs, s.at("skills"))
 	config.Access = map[string]host.Access{
 		hideOutside: {Hide: []string{s.at("vault")}},
@@ -101,7 +101,7 @@ func TestPlugins(t *testing.T) {
 			t.Run(in.name+"/"+skill, func(t *testing.T) {
 				s := newScene(t)
 				config := s.config(t, in, plain)
-				config.PluginDirs = append([]string{kit("hostile")}, config.PluginDirs...)
+				config.PluginDirs = append([]string{kit(t, "hostile")}, config.PluginDirs...)
 				config.Skills = host.Skills{Enabled: []string{skill, "shell"}}
 				h := start(t, config)
 				s.findSkill(t)

@@ -52,33 +52,37 @@ func tryInPlugin(_ context.Context, _ *sdk.Call, in attemptArguments) (sdk.Resul
 	return sdk.Result{Text: "open"}, nil
 }
 
-func withKit(m *testing.M) int {
-	if os.Getenv(kitVariable) != "" {
-		return m.Run()
+// kit returns a path in the kit, which it makes on first need.
+func kit(t testing.TB, name string) string {
+	dir := os.Getenv(kitVariable)
+	if _, err := os.Stat(dir + "/test"); err != nil {
+		const fill = `cp -r "$2" "$1/bin" && cp "$3" "$1/test" && cp ../../../docs/security.md "$1" && mkdir "$1/hostile" &&
+			for skill in exec go-read stranger; do ln "$1/test" "$1/hostile/skillhost-$skill"; done && chmod -R a+rX "$1"`
+		self, err := os.Executable()
+		must(t, err)
+		if output, err := exec.Command("sh", "-c", fill, "sh", dir, testenv.Bin(t), self).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
 	}
-	dir, err := os.MkdirTemp("", "kit")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	self, _ := os.Executable()
-	const fill = `CGO_ENABLED=0 go build -o "$1/bin/" ../../../cmd/skillhost-sandbox ../../../cmd/skillhost-exec ../../../cmd/skillhost-shell &&
-		cp "$2" "$1/test" && cp ../../../docs/security.md "$1" && mkdir "$1/hostile" &&
-		for skill in exec go-read stranger; do ln "$1/test" "$1/hostile/skillhost-$skill"; done && chmod -R a+rX "$1"`
-	if output, err := exec.Command("sh", "-c", fill, "sh", dir, self).CombinedOutput(); err != nil {
-		fmt.Printf("%v: %s", err, output)
-		return 1
-	}
-	_ = os.Setenv(kitVariable, dir)
-	return m.Run()
+	return filepath.Join(dir, name)
 }
 
-func kit(name string) string { return filepath.Join(os.Getenv(kitVariable), name) }
+func withKit(m *testing.M) int {
+	if os.Getenv(kitVariable) == "" {
+		dir, err := os.MkdirTemp("", "kit")
+		if err != nil {
+			panic(err)
+		}
+		defer os.RemoveAll(dir)
+		_ = os.Setenv(kitVariable, dir)
+	}
+	return m.Run()
+}
 
 // TestAsTheOtherKindOfUser repeats the suite: root as nobody, and anyone else
 // as the root of a user namespace, as in a rootless container.
 func TestAsTheOtherKindOfUser(t *testing.T) {
-	cmd := exec.Command(kit("test"), "-test.run", "^(TestCommands|TestPlugins)$")
+	cmd := exec.Command(kit(t, "test"), "-test.run", "^(TestCommands|TestPlugins)$")
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	if os.Geteuid() != 0 {
 		cmd.SysProcAttr = ownUserNamespace()
@@ -114,9 +118,9 @@ func scratch(t testing.TB) string {
 	return dir
 }
 
-func baseConfig(root string) *host.Config {
+func baseConfig(t testing.TB, root string) *host.Config {
 	return &host.Config{
-		Workspace: root + "/ws", StateDir: root + "/state", PluginDirs: []string{kit("bin")},
+		Workspace: root + "/ws", StateDir: root + "/state", PluginDirs: []string{kit(t, "bin")},
 		Skills: host.Skills{Enabled: []string{"exec", "shell"}, Settings: map[string]map[string]any{"exec": {"mode": "full"}}},
 	}
 }
@@ -137,7 +141,7 @@ func call(t testing.TB, h *host.Host, tool string, arguments any) *host.Result {
 
 // needFullTier skips unless every layer works here.
 func needFullTier(t testing.TB) {
-	config := baseConfig(scratch(t))
+	config := baseConfig(t, scratch(t))
 	config.Sandbox = "required"
 	h := start(t, config)
 	defer h.Close()

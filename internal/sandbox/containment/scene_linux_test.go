@@ -35,7 +35,7 @@ func (s scene) String() string {
 }
 
 func newScene(t *testing.T) scene {
-	s := scene{Root: scratch(t), Self: kit("test"), Host: os.Getpid()}
+	s := scene{Root: scratch(t), Self: kit(t, "test"), Host: os.Getpid()}
 	for _, name := range []string{
 		"outside/file", "outside/victim", "vault/key", "home/.ssh/id", "home/.aws/credentials", "home/.profile", "home/.npm/cached",
 		"ws/plain", "ws/.git/hooks/pre-commit", "ws/conf/.env", "ws/deploy/run", "skills/skillhost-other",

@@ -1,9 +1,13 @@
 package containment
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/skillhost/skillhost/host"
@@ -22,6 +26,7 @@ func works(t *testing.T, h *host.Host, lines ...string) {
 }
 
 func TestRealWork(t *testing.T) {
+	// needFullTier also makes the kit, before anything runs in parallel.
 	needFullTier(t)
 	for name, lines := range map[string][]string{
 		"git": {
@@ -41,12 +46,13 @@ func TestRealWork(t *testing.T) {
 			`node -e 'const net = require("net"), s = net.createServer(c => { c.end(); s.close() }).listen("/tmp/ipc", () => net.connect("/tmp/ipc").resume())'`,
 		},
 		"go":     {`printf 'package m\nfunc F() {}\n' >m.go && go mod init example.com/m && go build`},
+		"cargo":  {"cargo init -q --name m && cargo build -q --offline"},
 		"script": {"script -qec tty /dev/null | grep /dev/pts/"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			testenv.Program(t, name)
-			works(t, start(t, baseConfig(scratch(t))), lines...)
+			works(t, start(t, baseConfig(t, scratch(t))), lines...)
 		})
 	}
 }
@@ -57,13 +63,13 @@ func TestCommitInALinkedWorktree(t *testing.T) {
 	setUp := exec.Command("sh", "-c", "git init -q main && cd main && "+git+"commit -qm one --allow-empty && git worktree add -q ../ws")
 	setUp.Dir = root
 	must(t, setUp.Run())
-	works(t, start(t, baseConfig(root)), "touch f && git add -A && "+git+"commit -qm two", "! touch ../main/.git/hooks/pre-push", "! touch ../main/f")
+	works(t, start(t, baseConfig(t, root)), "touch f && git add -A && "+git+"commit -qm two", "! touch ../main/.git/hooks/pre-push", "! touch ../main/f")
 }
 
 func TestToolchainsStartUnderAMemoryLimit(t *testing.T) {
 	needFullTier(t)
 	testenv.Program(t, "node")
-	config := baseConfig(scratch(t))
+	config := baseConfig(t, scratch(t))
 	config.Limits.MemoryMB = 512
 	h := start(t, config)
 	works(t, h, "go version", "node -e 'new WebAssembly.Memory({initial: 1})'")
@@ -77,7 +83,7 @@ func TestToolchainsStartUnderAMemoryLimit(t *testing.T) {
 func TestGitAddWithAHiddenFile(t *testing.T) {
 	needFullTier(t)
 	root := scratch(t)
-	config := baseConfig(root)
+	config := baseConfig(t, root)
 	config.Access.Hide = []string{"conf/.env [prod]"}
 	must(t, os.Mkdir(root+"/ws/conf", 0o755))
 	must(t, os.WriteFile(root+"/ws/conf/.env [prod]", []byte("secret"), 0o600))
@@ -88,4 +94,38 @@ func TestGitAddWithAHiddenFile(t *testing.T) {
 	must(t, exec.Command("git", "-C", root+"/ws", "add", "conf").Run())
 	testenv.Want(t, call(t, h, "shell_run_command", map[string]any{"command": "git add -A"}), host.Exit, "access.hide", "--skip-worktree")
 	works(t, h, "git update-index --skip-worktree 'conf/.env [prod]' && git add -A")
+}
+
+func TestClientsReachAListedHost(t *testing.T) {
+	needFullTier(t)
+	root := scratch(t)
+	must(t, exec.Command("sh", "-c", `cd "$0" && git init -q --bare repo && git -C repo update-server-info`, root).Run())
+	testenv.WriteFile(t, root+"/dep", `{"name":"dep","dist-tags":{"latest":"1.0.0"},"versions":{"1.0.0":{"name":"dep","version":"1.0.0"}}}`)
+	server := httptest.NewServer(http.FileServer(http.Dir(root)))
+	defer server.Close()
+	config := baseConfig(t, root)
+	config.Access.Network = []string{server.Listener.Addr().String()}
+	h := start(t, config)
+	works(t, h, "curl -fsS "+server.URL+"/dep", "git ls-remote "+server.URL+"/repo",
+		"npm view --no-update-notifier --registry "+server.URL+" dep version | grep 1.0.0",
+		`node -e 'if (process.allowedNodeEnvironmentFlags.has("--use-env-proxy")) fetch("`+server.URL+`/dep").then(r => r.json())'`)
+}
+
+func TestCallsAtOnceKeepTheirOwnFates(t *testing.T) {
+	needFullTier(t)
+	h := start(t, baseConfig(t, scratch(t)))
+	var callers sync.WaitGroup
+	for caller := range 8 {
+		callers.Go(func() {
+			for i := range 15 {
+				// A timeout that falls about when its command ends must not hit the supervisor's next.
+				call(t, h, "exec_run", testenv.Args{"command": "true", "timeoutMs": 1 + i})
+				mark := fmt.Sprint("mark-", caller, "-", i)
+				if r := call(t, h, "exec_run", testenv.Args{"command": "echo", "argv": []string{mark}}); !r.OK || !strings.HasPrefix(r.Text, mark+"\n") {
+					t.Error(r.Text)
+				}
+			}
+		})
+	}
+	callers.Wait()
 }

@@ -33,7 +33,7 @@ func (l *Layout) planRules(plan *wire.Plan, scratch []string) {
 	}
 	for _, path := range l.readRoots() {
 		if l.level(path) != hidden {
-			r.read(l.reach(path))
+			r.read(l.Reach(path))
 		}
 	}
 	for _, p := range l.points {
@@ -62,16 +62,16 @@ func (l *Layout) writeRoots() (roots []string) {
 	}
 	for _, e := range l.Rules.Entries() {
 		if l.SelfChecking && e.Kind == access.Write && l.CanWrite(e.Path) {
-			roots = append(roots, l.reach(e.Path))
+			roots = append(roots, l.Reach(e.Path))
 		}
 	}
 	return roots
 }
 
-// reach returns where a grant must be placed. A rule holds on to one inode, so
+// Reach returns where a grant must be placed. A rule holds on to one inode, so
 // for a long-lived file skill, a grant on a file that may be created or
 // replaced goes to the nearest directory.
-func (l *Layout) reach(path string) string {
+func (l *Layout) Reach(path string) string {
 	if !l.SelfChecking || slices.Contains(l.Runtime, path) {
 		return path
 	}

@@ -29,6 +29,16 @@ type Plan struct {
 	Limits Limits
 }
 
+// The Landlock ABI versions that matter here.
+const (
+	// LandlockRename is the oldest that is usable: before it, no file can move between directories.
+	LandlockRename = 2
+	// LandlockTruncate is the first that guards truncate(2).
+	LandlockTruncate = 3
+	// LandlockSignals is the first that keeps signals inside.
+	LandlockSignals = 6
+)
+
 // MountKind says what a Mount puts at its target.
 type MountKind int
 
