@@ -24,3 +24,5 @@ test: $(NODE_DEPS)
 
 clean:
 	rm -rf bin dist
+
+include packaging/targets.mk
