@@ -27,7 +27,7 @@ func BenchmarkGoSource(b *testing.B) {
 	h := start(b, fmt.Sprintf("access {\nread = [%q]\n}\n", src), nil)
 	for _, c := range [][3]string{
 		{"find", "find . -name *_amd64.s", "find . -name *_amd64.s"},
-		{"grep", "grep -rn ErrUnexpectedEOF .", "rg -uu -n ErrUnexpectedEOF ."},
+		{"grep", "grep -rn ErrShortWrite .", "rg -uu -n ErrShortWrite ."},
 		{"grep-common-letters", "grep -rn internationalize .", "rg -uu -n internationalize ."},
 		{"grep-i", "grep -rni errshortwrite .", "rg -uu -ni errshortwrite ."},
 		{"grep-E", `grep -rnE func.*(Marshal|Encode)JSON .`, `rg -uu -n func.*(Marshal|Encode)JSON .`},

@@ -144,7 +144,7 @@ func (p *parser) regexTest(fold bool, expr string) (test, error) {
 
 func typeTest(letters string) (test, error) {
 	for letter := range strings.SplitSeq(letters, ",") {
-		if len(letter) != 1 || !strings.Contains("fdlpsbc", letter) {
+		if len(letter) != 1 || !strings.ContainsAny(letter, "fdlpsbc") {
 			return nil, errors.New("use f, d, l, p, s, b or c, or several joined by commas")
 		}
 	}

@@ -71,7 +71,7 @@ func (s *scanner) read(ctx context.Context, file text.File) error {
 		} else if end == 0 && filled == len(s.buffer) {
 			s.buffer = slices.Grow(s.buffer, filled)[:2*filled]
 		}
-		if err := s.scan(ctx, s.buffer[:end]); err != nil {
+		if err := s.scan(ctx, s.buffer[:end], false); err != nil {
 			return err
 		}
 		filled = copy(s.buffer, s.buffer[end:filled])
@@ -82,7 +82,7 @@ func (s *scanner) read(ctx context.Context, file text.File) error {
 			return err
 		}
 	}
-	return s.scan(ctx, s.buffer[:filled])
+	return s.scan(ctx, s.buffer[:filled], true)
 }
 
 func (s *scanner) warnOfLongLine() {
@@ -104,12 +104,15 @@ func (s *scanner) prepare(chunk []byte) (haystack []byte) {
 	return s.lowered
 }
 
-func (s *scanner) scan(ctx context.Context, chunk []byte) error {
+func (s *scanner) scan(ctx context.Context, chunk []byte, last bool) error {
 	haystack := s.prepare(chunk)
 	for at := 0; at < len(chunk); {
 		start, end := len(chunk), len(chunk)
 		if s.count < s.maxCount {
 			start, end = s.nextSelected(ctx, chunk, haystack, at)
+		}
+		if last && start == end && s.owed == 0 {
+			break // nothing more is printed, so the lines need not be counted
 		}
 		if err := s.pass(chunk[at:start]); err != nil {
 			return err

@@ -107,7 +107,7 @@ func (s *snapshot) fingerprint() string {
 	if err != nil {
 		return err.Error()
 	}
-	return fmt.Sprint(info.Size(), info.ModTime(), header(s.files[walSuffix], walHeader))
+	return fmt.Sprintf("%d %d %x", info.Size(), info.ModTime().UnixNano(), header(s.files[walSuffix], walHeader))
 }
 
 func header(file *os.File, size int) []byte {
