@@ -51,7 +51,7 @@ func (in *input) Next() (any, bool) {
 		return errors.New("not valid JSON: the file ends in the middle of a value; see its end with tail"), true
 	}
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("not valid JSON at line %d: %w; comments and trailing commas are not JSON, and cat shows any text", in.badLine(), err), true
+		return fmt.Errorf("not valid JSON at line %d: %w; comments, trailing commas, NaN and Infinity are not JSON, and cat shows any text", in.badLine(), err), true
 	}
 	return err, true
 }
