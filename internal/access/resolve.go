@@ -32,6 +32,10 @@ func credentialStores() []string {
 		".pgpass", ".pypirc", ".vault-token", ".password-store", ".cargo/credentials.toml",
 		".terraform.d/credentials.tfrc.json", ".config/gcloud", ".config/gh", ".config/git/credentials",
 		".local/share/keyrings", "Library/Keychains",
+		// A browser's profile holds logins, the dashboard's token among them.
+		".mozilla", ".config/mozilla", ".config/chromium", ".config/google-chrome", ".config/microsoft-edge",
+		".config/BraveSoftware", ".config/vivaldi", "snap/firefox", "snap/chromium",
+		".var/app/org.mozilla.firefox", ".var/app/org.chromium.Chromium", ".var/app/com.google.Chrome",
 	}
 }
 
