@@ -6,7 +6,7 @@ NODE_DEPS := $(patsubst %/package-lock.json,%/node_modules,$(wildcard e2e/packag
 
 export CGO_ENABLED := 0
 
-.PHONY: build demo test clean
+.PHONY: build demo test bench clean
 
 build:
 	go build -ldflags '-s -w -X $(MODULE)/internal/version.stamped=$(VERSION)' -o bin/ ./cmd/...
@@ -21,6 +21,10 @@ test: $(NODE_DEPS)
 # Without npm, the tests that need these packages skip.
 %/node_modules: %/package-lock.json
 	if command -v npm >/dev/null; then npm ci --prefix $* --no-audit --no-fund && touch $@; fi
+
+# Needs Node 22 on PATH or in NODE. BENCH holds flags, as in BENCH='-rows true|read'.
+bench: build
+	go run ./bench $(foreach word,$(BENCH),'$(word)')
 
 clean:
 	rm -rf bin dist

@@ -66,8 +66,9 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.workspace, "workspace", "", "the `DIR` that the agent works in (default: the config's, else the current directory)")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, err) })
 	root.AddCommand(
-		a.callCommand(), a.runCommand(), a.toolsCommand(), a.explainCommand(), a.mcpCommand(),
+		a.callCommand(), a.runCommand(), a.toolsCommand(), a.explainCommand(), a.mcpCommand(), a.dashboardCommand(),
 		a.validateCommand(), a.doctorCommand(), a.initCommand(), a.auditCommand(), versionCommand(),
+		newCommand(), a.checkCommand(),
 	)
 	return root
 }

@@ -1,0 +1,34 @@
+#!/bin/sh
+# Replaces DIR with the share/ tree of an installation: completions, the manual,
+# and the source that `skillhost new` builds plugins against.
+# Usage, from the top of the checkout: share.sh DIR [SKILLHOST]
+set -eu
+umask 022
+share=$1
+binary=${2:-}
+rm -rf "$share"
+
+completion() {
+	mkdir -p "$(dirname "$share/$2")"
+	if [ -n "$binary" ]; then
+		"$binary" completion "$1"
+	else
+		go run ./cmd/skillhost completion "$1"
+	fi >"$share/$2"
+}
+
+# copy DIR reads the names of files, and keeps their paths under DIR.
+copy() {
+	mkdir -p "$1"
+	tar -cf - -T - | tar -xof - -C "$1"
+}
+
+completion bash bash-completion/completions/skillhost
+completion zsh zsh/site-functions/_skillhost
+completion fish fish/vendor_completions.d/skillhost.fish
+completion powershell skillhost/completion.ps1
+
+find README.md LICENSE config.hcl.example docs -type f | copy "$share/doc/skillhost"
+find go.mod go.sum LICENSE builtin cmd host internal plugins proto sdk \
+	-name testdata -prune -o -type f ! -name '*_test.go' -print | copy "$share/skillhost/src"
+chmod -R u=rwX,go=rX "$share"
