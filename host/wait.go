@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
+	"os"
 	"regexp"
 	"strconv"
 	"time"
@@ -31,6 +33,8 @@ type wait struct {
 	limit   time.Duration
 	offset  int64
 	scanned int64
+
+	openSince time.Time // since when the port has accepted every connection
 }
 
 func (c *call) newWait(e *entry, args jobArgs) (*wait, *Error) {
@@ -98,7 +102,7 @@ func (w *wait) check() bool {
 	if w.pattern != nil && w.scan() {
 		w.pattern = nil
 	}
-	if w.pattern == nil && w.port != 0 && !w.entry.ended() && listening(w.port) {
+	if w.pattern == nil && w.port != 0 && !w.entry.ended() && w.portReady() {
 		w.port = 0
 	}
 	return w.pattern == nil && w.port == 0
@@ -121,14 +125,30 @@ func (w *wait) scan() bool {
 	}
 }
 
-// listening dials the host's loopback, to which the sandbox forwards the ports
-// of a restricted network.
-func listening(port int) bool {
+// portReady is not fooled by a server that opens its port for a moment to see
+// whether it is free, as Vite does: that one, or the sandbox's forwarder for
+// it, hangs up at once. A server that always hangs up counts after a while.
+func (w *wait) portReady() bool {
+	const holdTime, steadyTime = 150 * time.Millisecond, time.Second
+	conn := dialLoopback(w.port)
+	if conn == nil {
+		w.openSince = time.Time{}
+		return false
+	}
+	defer conn.Close()
+	w.openSince = cmp.Or(w.openSince, time.Now())
+	_ = conn.SetReadDeadline(time.Now().Add(holdTime))
+	n, err := conn.Read(make([]byte, 1))
+	return n > 0 || errors.Is(err, os.ErrDeadlineExceeded) || time.Since(w.openSince) > steadyTime
+}
+
+// dialLoopback tries the host's loopback, to which the sandbox forwards the
+// ports of a restricted network.
+func dialLoopback(port int) net.Conn {
 	for _, address := range []string{"127.0.0.1", "::1"} {
 		if conn, err := net.DialTimeout("tcp", net.JoinHostPort(address, strconv.Itoa(port)), time.Second); err == nil {
-			_ = conn.Close()
-			return true
+			return conn
 		}
 	}
-	return false
+	return nil
 }

@@ -16,7 +16,10 @@ const probe = (port) =>
 
 const port = await probe(0);
 const url = `http://127.0.0.1:${port}/`;
-const small = `require("http").createServer((_, out) => out.end(require("fs").readFileSync("index.html"))).listen(${port}, "127.0.0.1")`;
+// Like Vite, it first opens the port for a moment to see whether it is free.
+const small = `
+  const serve = () => require("http").createServer((_, out) => out.end(require("fs").readFileSync("index.html"))).listen(${port}, "127.0.0.1");
+  const trial = require("net").createServer((c) => c.destroy()).listen(${port}, () => setTimeout(() => trial.close(() => setTimeout(serve, 400)), 150));`;
 const server = process.env.VITE
   ? { command: "npx", argv: ["vite", "--host", "127.0.0.1", "--port", `${port}`, "--strictPort"] }
   : { command: "node", argv: ["-e", small] };
