@@ -12,7 +12,7 @@ import (
 func fileTiers() []string { return []string{fullTier, "landlock", landlockTier} }
 
 func TestFiles(t *testing.T) {
-	eachTier(t, fileTiers(), func(t *testing.T, r *rig) {
+	eachTier(t, fileTiers(), func(_ *testing.T, r *rig) {
 		r.write("home/.ssh/id", "secret")
 		r.write("home/notes", "plain")
 		r.write("vault/key", "secret")

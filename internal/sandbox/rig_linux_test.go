@@ -73,13 +73,14 @@ func relay() {
 			out = finish(client, o, job, jobOutput)
 		default:
 			p, output, err := begin(client, o)
-			if err != nil {
+			switch {
+			case err != nil:
 				_, refused := errors.AsType[*sandbox.Refusal](err)
 				out = outcome{Err: err.Error(), Refused: refused, Missing: errors.Is(err, fs.ErrNotExist)}
-			} else if o.Detach {
+			case o.Detach:
 				job, jobOutput = p, output
 				out.Output, _ = output.ReadString('\n')
-			} else {
+			default:
 				out = finish(client, o, p, output)
 			}
 		}
@@ -217,11 +218,11 @@ func (r *rig) narrowed(line string, c sandbox.Capabilities) outcome {
 	return r.do(o)
 }
 
-func (r *rig) detach(line string) string {
+func (r *rig) detach(line string) {
 	r.t.Helper()
 	o := r.script(line)
 	o.Detach = true
-	return strings.TrimSpace(r.do(o).Output)
+	mentions(r.t, []string{r.do(o).Output}, "up")
 }
 
 func (r *rig) works(line string) string {

@@ -18,7 +18,7 @@ func TestFileSkillsFollowTheTree(t *testing.T) {
 			t.Setenv("SKILLHOST_WITHOUT", in.without)
 			h := testenv.Start(t, `access { write = ["../later"] }`)
 			h.Must("go_write_file", testenv.Args{"path": "f", "content": "one"})
-			h.Must("go_write_run", testenv.Args{"command": "mkdir", "argv": []string{"-p", "../later"}})
+			must(t, os.Mkdir(h.Dir+"/later", 0o755))
 			h.Must("go_write_run", testenv.Args{"command": "mv", "argv": []string{"f", "../later"}})
 			testenv.Want(t, h.Do("go_read_run", testenv.Args{"command": "cat", "argv": []string{"../later/f"}}), "", "one")
 		})

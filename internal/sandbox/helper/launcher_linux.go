@@ -34,7 +34,8 @@ func launch(host *wire.Conn, self []string) error {
 		supervisors: map[int]bool{},
 	}
 	go l.reap()
-	for l.serve(host) == nil {
+	for err := error(nil); err == nil; {
+		err = l.serve(host)
 	}
 	if os.Getpid() != 1 { // else the kernel does it
 		killDescendants()

@@ -25,11 +25,11 @@ func (m *mounter) excludeHidden() {
 	if patterns == "" || m.Private == "" || !m.CanWrite(target) {
 		return
 	}
-	own, ok := readPlain(target)
+	text, ok := readPlain(target)
 	if !ok {
 		return
 	}
-	text := append(own, "\n# Hidden by skillhost.\n"+patterns...)
+	text = append(text, "\n# Hidden by skillhost.\n"+patterns...)
 	source := filepath.Join(m.Private, fmt.Sprintf("exclude-%x", sha256.Sum256(text)))
 	if info, err := os.Stat(source); err == nil && info.Size() == int64(len(text)) || writeOver(source, text) == nil {
 		m.add(wire.ReadOnly, source, target, false)
