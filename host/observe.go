@@ -3,11 +3,15 @@ package host
 import (
 	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/narrowing"
 	"github.com/skillhost/skillhost/internal/output"
+	"github.com/skillhost/skillhost/internal/profile"
 )
 
 // Observer watches a host on an operator's behalf. Every field is optional.
@@ -36,6 +40,8 @@ type Event struct {
 	Decision, Rule, Reason, Approval string
 	// Started is false for a call that was refused, and Job true for one that runs in the background.
 	Started, Job bool
+	// Sandbox names the layers that a running command is under. Once it has ended, Result says.
+	Sandbox []string
 	// Result is nil while the call runs. It is shared, and must not be changed.
 	Result *Result
 }
@@ -90,11 +96,24 @@ func (c *call) notify(result *Result) {
 		Decision: r.Decision, Rule: r.Rule, Reason: r.Reason, Approval: r.Approval,
 		Started: c.entry != nil, Job: c.entry != nil && c.entry.job, Result: result,
 	}
+	if result == nil {
+		e.Sandbox = c.plannedLayers()
+	}
 	for _, o := range list {
 		if o.Event != nil {
 			o.Event(e)
 		}
 	}
+}
+
+// plannedLayers is nil for a call that runs no command.
+func (c *call) plannedLayers() []string {
+	if c.plan.GetSandboxed() == nil {
+		return nil
+	}
+	narrow, _ := narrowing.FromProto(c.plan.GetSandboxed()) // the decision has checked both
+	layers, _, _ := c.host.sandbox.Check(c.tool.skill.grants, narrow)
+	return layers
 }
 
 // Stop ends a running call or job, and reports whether there was one. It does not wait.
@@ -117,4 +136,47 @@ func (h *Host) Output(id string, offset int64, limit int) (data []byte, next int
 	}
 	page := e.log.Read(offset, max(0, limit), e.ended())
 	return page.Data, page.Next, true
+}
+
+// Mask hides the config's secrets in text. What a host gives out is masked
+// already, but removing escape sequences from it can join the parts of a secret.
+func (h *Host) Mask(text string) string { return h.masker.String(text) }
+
+// RunDir is a directory for an observer's tokens. It is among the host's
+// records, which no tool may read, and is removed with the host.
+func (h *Host) RunDir() string { return h.dirs.Run }
+
+// Exposure says why commands or plugins can read [Host.RunDir] after all. It
+// is "" where the sandbox keeps them out.
+func (h *Host) Exposure() string {
+	for _, s := range h.skills {
+		// The one skill that is read-only starts no program, and checks each path itself.
+		if p, _ := profile.Find(s.name); !p.ReadOnly {
+			if why := s.exposure(); why != "" {
+				return why
+			}
+		}
+	}
+	return ""
+}
+
+func (s *skill) exposure() string {
+	h := s.host
+	if h.config.Sandbox == "off" {
+		return `sandbox = "off"`
+	}
+	layers, _, err := h.sandbox.Check(s.grants, nil)
+	switch {
+	case err != nil || s.grants.System || slices.Contains(layers, "namespaces"):
+		return ""
+	case !slices.Contains(layers, "landlock"):
+		return "this machine has neither namespaces nor Landlock"
+	}
+	run := access.RealPath(filepath.Dir(h.dirs.Run))
+	for _, e := range s.grants.Access.Resolve(access.Commands).Entries() {
+		if e.Kind == access.Write && access.Within(e.Path, run) {
+			return "state_dir lies inside a writable path, where only namespaces could hide it"
+		}
+	}
+	return ""
 }

@@ -89,6 +89,9 @@ func examine(ctx context.Context, h *host.Host) report {
 	}
 	warnings, _ := h.Validate() // its errors are among the plugins above
 	r.Warnings = append([]string{}, warnings...)
+	if warning := tokenWarning(h); warning != "" {
+		r.Warnings = append(r.Warnings, warning)
+	}
 	return r
 }
 
