@@ -2,11 +2,13 @@ MODULE  := github.com/skillhost/skillhost
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PREFIX  ?= /usr/local
 
+FUZZTIME ?= 1m
+
 NODE_DEPS := $(patsubst %/package-lock.json,%/node_modules,$(wildcard e2e/package-lock.json examples/*/package-lock.json))
 
 export CGO_ENABLED := 0
 
-.PHONY: build demo test bench clean
+.PHONY: build demo test soak fuzz bench clean
 
 build:
 	go build -ldflags '-s -w -X $(MODULE)/internal/version.stamped=$(VERSION)' -o bin/ ./cmd/...
@@ -17,6 +19,20 @@ demo: build
 # -count=1: most tests drive binaries, whose sources go test's cache does not see.
 test: $(NODE_DEPS)
 	go test -count=1 ./...
+
+# SOAK holds flags, as in SOAK='-seed=7 -calls=20000'. See docs/faults.md.
+soak:
+	go test -count=1 -v -timeout 2h ./soak -full $(SOAK)
+
+# go test fuzzes one target at a time. It saves a failing input under the package's testdata.
+fuzz:
+	@set -e; packages=$$(go list ./...); for package in $$packages; do \
+		targets=$$(go test -list '^Fuzz' $$package); \
+		for target in $$(echo "$$targets" | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
 
 # Without npm, the tests that need these packages skip.
 %/node_modules: %/package-lock.json
