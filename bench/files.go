@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+func smallFile() string {
+	return strings.Repeat(`	if (user.name === "") { return fail("a name is needed", 400); }`+"\n", 64)[:4095] + "\n"
+}
+
+func (l *lab) writeSmallFile() error {
+	return os.WriteFile(filepath.Join(l.workspace, "small.js"), []byte(smallFile()), 0o644)
+}
+
+func skillhostRead() object { return toolCall("go_read_run", command("cat", "small.js")) }
+
+func (l *lab) peerRead() object {
+	return toolCall("read_text_file", object{"path": filepath.Join(l.workspace, "small.js")})
+}
+
+func (c *client) readSmallFile(call object) error {
+	r, err := c.ask("tools/call", call)
+	return cmp.Or(err, expect(strings.TrimSpace(r.text()) == strings.TrimSpace(smallFile()), "the read gave other text than the file's"))
+}
+
+func smallRead(l *lab) ([]line, error) {
+	server, err := l.serve()
+	if err = cmp.Or(err, l.writeSmallFile()); err != nil {
+		return nil, err
+	}
+	other, peerErr := l.connect(l.peers.serverFilesystem(l.workspace)...)
+	ours := timed("skillhost", func() error { return server.readSmallFile(skillhostRead()) })
+	peer := timed("server-filesystem", func() error { return other.readSmallFile(l.peerRead()) })
+	err = l.race(300, ours, peer.unless(cmp.Or(l.peers.err, peerErr)))
+	return []line{versus("4 KB read over MCP", ours, peer, 0.5)}, err
+}
+
+func findInGoSource(l *lab) ([]line, error) {
+	argv := []string{"find", ".", "-name", "*_amd64.s"}
+	return l.search("`find -name` in Go's source", argv, "GNU find", argv, 1)
+}
+
+// grepInGoSource has ripgrep search the same files: -uu turns off its ignore rules.
+func grepInGoSource(l *lab) ([]line, error) {
+	return l.search("`grep -rn` for a literal in Go's source", []string{"grep", "-rnI", "ErrShortWrite", "."},
+		"ripgrep", []string{"rg", "-uu", "-n", "ErrShortWrite", "."}, 1.25)
+}
+
+// search checks that the two print the same lines, in whatever order.
+func (l *lab) search(work string, argv []string, peerName string, peerArgv []string, goal float64) ([]line, error) {
+	h, err := l.api()
+	if err != nil {
+		return nil, err
+	}
+	arguments := command(argv...)
+	arguments["cwd"] = l.goSource
+	want, peerErr := output(l.goSource, peerArgv...)
+	ours := timed("skillhost", func() error {
+		d, err := h.call("go_read_run", arguments)
+		return cmp.Or(err, expect(peerErr != nil || sameLines(d.Stdout, want), "%s and %s found different lines", argv[0], peerName))
+	})
+	peer := timed(peerName, func() error {
+		got, err := output(l.goSource, peerArgv...)
+		return cmp.Or(err, expect(sameLines(got, want), "its output changed"))
+	})
+	err = l.race(50, ours, peer.unless(peerErr))
+	return []line{versus(work, ours, peer, goal)}, err
+}
+
+func sameLines(a, b string) bool {
+	return a != "" && slices.Equal(slices.Sorted(strings.Lines(a)), slices.Sorted(strings.Lines(b)))
+}
+
+func (call caller) findsNeedle(argv ...string) error {
+	d, err := call("go_read_run", command(argv...))
+	return cmp.Or(err, expect(strings.Count(d.Stdout, needle) == 1, "%s did not print the one line with %s", argv[0], needle))
+}
+
+func bigFile(l *lab) ([]line, error) {
+	if err := l.workIn(l.bigLog); err != nil {
+		return nil, err
+	}
+	server, err := l.serve()
+	if err != nil {
+		return nil, err
+	}
+	call := caller(server.call)
+	tail := timed("skillhost", func() error { return call.findsNeedle("tail", "log") })
+	grep := &contender{unit: "MB", sample: func() (float64, error) {
+		err := call.findsNeedle("grep", "-n", needle, "log")
+		reader := slices.DeleteFunc(family(server.pid), func(pid int) bool { return !runs(pid, "skillhost-go-read") })
+		return peakMB(reader...), cmp.Or(err, expect(len(reader) > 0, "the go-read process was not found"))
+	}}
+	err = cmp.Or(l.race(100, tail), l.race(3, grep))
+	return []line{alone("`tail` of 1 GiB over MCP", tail, 10), alone("go-read's peak memory in `grep` of 1 GiB", grep, 50)}, err
+}
+
+// bigJob counts every process of skillhost's, the sandbox's helpers too.
+func bigJob(l *lab) ([]line, error) {
+	if err := l.workIn(l.bigLog); err != nil {
+		return nil, err
+	}
+	ours := &contender{unit: "MB", sample: func() (float64, error) {
+		server, err := l.serve()
+		if err != nil {
+			return 0, err
+		}
+		defer server.stop()
+		job, err := server.call("exec_run", object{"command": "cat", "argv": "log", "background": true})
+		if err != nil {
+			return 0, err
+		}
+		d, err := server.call("exec_job", object{"action": "output", "id": job.ID, "offset": -100, "waitMs": time.Minute.Milliseconds()})
+		done := d.ExitCode != nil && *d.ExitCode == 0 && d.NextOffset >= logBytes
+		return peakMB(family(server.pid)...), cmp.Or(err, expect(done, "the job did not write the whole log"))
+	}}
+	err := l.race(3, ours)
+	return []line{alone("Peak memory, host and three skills, as a job writes 1 GiB", ours, 100)}, err
+}
