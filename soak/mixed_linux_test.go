@@ -22,7 +22,7 @@ import (
 
 const (
 	workers      = 64
-	turnsPerKill = 100
+	turnsPerKill = 80
 	mostFailures = 10
 )
 

@@ -34,7 +34,9 @@ func readProcess(pid int) (p process, ok bool) {
 }
 
 // descendants lists the processes below this test, and no others.
-func descendants() []process {
+func descendants() []process { return below(os.Getpid()) }
+
+func below(ancestor int) []process {
 	entries, _ := os.ReadDir("/proc")
 	children := map[int][]process{}
 	for _, entry := range entries {
@@ -44,7 +46,7 @@ func descendants() []process {
 			}
 		}
 	}
-	found := children[os.Getpid()]
+	found := children[ancestor]
 	for i := 0; i < len(found); i++ {
 		found = append(found, children[found[i].pid]...)
 	}

@@ -27,8 +27,13 @@ func newStorm() *storm {
 // catch the host while it is starting what was lost.
 func (s *storm) rage(strikes <-chan struct{}) {
 	roles := slices.Concat(skills, []string{"launcher"}, slices.Repeat([]string{"supervisor"}, 5))
+	var deck []int // dealt in turn, so that even a short run strikes every role
 	for range strikes {
-		role := roles[s.dice.IntN(len(roles))]
+		if len(deck) == 0 {
+			deck = s.dice.Perm(len(roles))
+		}
+		role := roles[deck[0]]
+		deck = deck[1:]
 		s.strike(role)
 		if s.dice.IntN(4) == 0 {
 			time.Sleep(upTo(s.dice, 30*time.Millisecond))

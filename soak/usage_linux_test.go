@@ -35,9 +35,9 @@ func measure(site testenv.Site) usage {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	u := usage{Goroutines: runtime.NumGoroutine(), TempFiles: len(tempFiles(site)), HeapKiB: int(memory.HeapAlloc >> 10)}
-	below := descendants()
-	u.Processes = len(below)
-	for _, p := range append(below, process{pid: os.Getpid()}) {
+	others := descendants()
+	u.Processes = len(others)
+	for _, p := range append(others, process{pid: os.Getpid()}) {
 		open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.pid))
 		mounts, _ := os.ReadFile(fmt.Sprintf("/proc/%d/mountinfo", p.pid))
 		u.Descriptors += len(open)
