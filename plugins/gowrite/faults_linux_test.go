@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/skillhost/skillhost/host"
 	"github.com/skillhost/skillhost/internal/testenv"
 	"github.com/skillhost/skillhost/internal/testenv/gnu"
@@ -129,8 +131,9 @@ func withMounts(t *testing.T) bool {
 	cmd.Env = append(os.Environ(), marker+"=1", "SKILLHOST_TEST_BIN="+testenv.Bin(t))
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
+		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}},
+		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN},
 	}
 	if out, err := cmd.CombinedOutput(); cmd.ProcessState == nil {
 		testenv.Skip(t, "no user namespaces: "+err.Error())

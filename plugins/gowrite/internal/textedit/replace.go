@@ -20,9 +20,14 @@ type NoMatchError struct {
 	// Nearest shows what is most like it. It quotes both the file and Old, so
 	// it is kept out of the message, which is logged.
 	Nearest string
+
+	spacing bool
 }
 
-func (*NoMatchError) Error() string {
+func (e *NoMatchError) Error() string {
+	if e.spacing {
+		return "old differs from the file's text only in spaces, tabs or line breaks; copy it exactly as the file has it"
+	}
 	return "old was not found in it; copy the text exactly as the file has it"
 }
 
@@ -85,8 +90,11 @@ func (e Edit) replace(text string) (string, int, error) {
 func (e Edit) count(text string) (int, error) {
 	first := strings.Index(text, e.Old)
 	switch {
+	case text == "":
+		return 0, errors.New("the file is empty, so there is nothing to replace; use go_write_file")
 	case first < 0:
-		return 0, &NoMatchError{nearest(text, e.Old)}
+		bare := squeeze(e.Old)
+		return 0, &NoMatchError{nearest(text, e.Old), bare != "" && strings.Contains(squeeze(text), bare)}
 	case e.All:
 		return strings.Count(text, e.Old), nil
 	case strings.Contains(text[first+1:], e.Old):

@@ -40,6 +40,8 @@ func TestRefusals(t *testing.T) {
 		want string
 	}{
 		{"a", Edit{New: "b"}, "old is empty"},
+		{"", Edit{Old: "a"}, "the file is empty"},
+		{"one  \ntwo  \n", Edit{Old: "one\ntwo"}, "only in spaces, tabs or line breaks"},
 		{"aaa", Edit{Old: "aa"}, "2 times"},
 		{"x\r\n\r\nx\n", Edit{Old: "x\n"}, "lines 1, 3"},
 		{"caf\xe9 a", Edit{Old: " a", New: "é"}, "not UTF-8"},
@@ -55,7 +57,7 @@ func TestRefusals(t *testing.T) {
 		_, err := c.edit.Apply([]byte(c.file))
 		got := fmt.Sprint(err)
 		if miss, ok := errors.AsType[*NoMatchError](err); ok {
-			got = miss.Nearest
+			got += miss.Nearest
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%.40q: want %q in %q", c.file, c.want, got)

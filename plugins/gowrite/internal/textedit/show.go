@@ -3,6 +3,7 @@ package textedit
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	udiff "github.com/aymanbagabas/go-udiff"
@@ -88,7 +89,14 @@ func bySharedLines(lines, wanted []string) (start int, found bool) {
 	return start, best > 2 // a lone brace says nothing
 }
 
-func squeeze(line string) string { return strings.Join(strings.Fields(line), "") }
+func squeeze(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
 
 // bySimilarLine looks for the line that has most of the letter pairs of old's longest.
 func bySimilarLine(lines, wanted []string) (start int, found bool) {
