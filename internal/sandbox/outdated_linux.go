@@ -6,7 +6,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/skillhost/skillhost/internal/access"
-	"github.com/skillhost/skillhost/internal/sandbox/layout"
 )
 
 // stamp tells whether a path still leads to the same file. It is zero for none.
@@ -30,8 +29,8 @@ func stampOf(path string, restriction bool) stamp {
 
 // watchAnchors returns a check for whether any file that a plugin's mounts and
 // rules hold on to has been created, replaced or removed since now.
-func watchAnchors(l *layout.Layout) (outdated func() bool) {
-	anchors := slices.DeleteFunc(slices.Clone(l.Rules.Entries()), func(e access.Entry) bool { return !isAnchor(l, e) })
+func (t *terms) watchAnchors() (outdated func() bool) {
+	anchors := slices.DeleteFunc(slices.Clone(t.layout.Rules.Entries()), func(e access.Entry) bool { return !t.isAnchor(e) })
 	var stamps []stamp
 	for _, e := range anchors {
 		stamps = append(stamps, stampOf(e.Path, e.Kind > access.Read))
@@ -46,7 +45,8 @@ func watchAnchors(l *layout.Layout) (outdated func() bool) {
 	}
 }
 
-func isAnchor(l *layout.Layout, e access.Entry) bool {
+func (t *terms) isAnchor(e access.Entry) bool {
+	l := t.layout
 	// in reports whether e lies inside a grant of that kind or a wider one.
 	in := func(kind access.Kind) bool {
 		return slices.ContainsFunc(l.Rules.Entries(), func(grant access.Entry) bool {
@@ -55,7 +55,8 @@ func isAnchor(l *layout.Layout, e access.Entry) bool {
 	}
 	switch {
 	case e.Kind <= access.Read:
-		return !in(e.Kind) && l.Reach(e.Path) == e.Path
+		// With mounts, a grant that was placed on a parent covers whatever appears in it.
+		return !in(e.Kind) && (!t.namespaces || l.Reach(e.Path) == e.Path)
 	case l.SelfChecking:
 		return false
 	case e.Kind == access.Hide || e.Kind == access.NeverRead:

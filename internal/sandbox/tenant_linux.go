@@ -89,7 +89,7 @@ func (t *tenant) startProcess(channel *os.File) (*cell, *terms, error) {
 			return nil, nil, err
 		}
 		if t.Grants.Files && terms.holdsFiles() {
-			t.outdated = watchAnchors(terms.layout)
+			t.outdated = terms.watchAnchors()
 		}
 		c, err := t.spares.start(t.pluginBlueprint(terms), start, files)
 		if !mayPass(err) || attempt == startAttempts {
