@@ -28,8 +28,9 @@ type Call struct {
 	session *session.Session
 }
 
-// Mask hides secrets that only the plugin knows from all that the call sends
-// after this. The host itself masks those in the operator's access.secrets.
+// Mask hides secrets that only the plugin knows from the call's output, result
+// and log after this. A [Plan] is sent as it is, since rules judge it. The host
+// itself masks the secrets in the operator's access.secrets.
 func (c *Call) Mask(secrets ...string) { c.session.Mask(secrets...) }
 
 // Dir turns a cwd argument into a real path. Empty means the workspace. It

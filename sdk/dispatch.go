@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
+	"log/slog"
 	"runtime/debug"
 	"slices"
 
@@ -24,18 +26,27 @@ func (s *server) Call(stream pb.SkillService_CallServer) error {
 	ctx, sess := session.Open(stream, s.config, start)
 	call := &Call{
 		ID: start.GetId(), Env: s.env, DashboardURL: start.GetDashboardUrl(),
-		Stdout: sess.Stdout(), Stderr: sess.Stderr(), Log: s.log.With("call", start.GetId()), session: sess,
+		Stdout: sess.Stdout(), Stderr: sess.Stderr(), Log: newLog(sess.Masked(s.stderr)).With("call", start.GetId()), session: sess,
 	}
-	return sess.Finish(encodeResult(s.dispatch(ctx, call, start)))
+	return sess.Finish(s.answer(ctx, call, start))
 }
 
-func (s *server) dispatch(ctx context.Context, call *Call, start *pb.Start) (result Result, err error) {
+func newLog(w io.Writer) *slog.Logger {
+	return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: slog.LevelDebug}))
+}
+
+// answer also guards the encoding, which runs the author's MarshalJSON and Error methods.
+func (s *server) answer(ctx context.Context, call *Call, start *pb.Start) (result *pb.Result) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			call.Log.Error("the tool panicked", "tool", start.GetTool(), "stack", string(debug.Stack()))
-			err = Errorf(Failed, "%s panicked: %v; this is a bug in the %s plugin", start.GetTool(), cause, s.skill.Name)
+			result = encodeResult(Result{}, Errorf(Failed, "%s panicked: %v; this is a bug in the %s plugin", start.GetTool(), cause, s.skill.Name))
 		}
 	}()
+	return encodeResult(s.dispatch(ctx, call, start))
+}
+
+func (s *server) dispatch(ctx context.Context, call *Call, start *pb.Start) (Result, error) {
 	i := slices.IndexFunc(s.skill.Tools, func(t Tool) bool { return t.name == start.GetTool() && t.plan != nil })
 	if i < 0 {
 		return Result{}, Errorf(NotFound, "the %s plugin has no tool %q", s.skill.Name, start.GetTool())
@@ -43,6 +54,9 @@ func (s *server) dispatch(ctx context.Context, call *Call, start *pb.Start) (res
 	plan, err := s.skill.Tools[i].plan(ctx, call, start.GetArguments())
 	if err != nil {
 		return Result{}, err
+	}
+	if plan.Run == nil {
+		return Result{}, Errorf(Failed, "the plan of %s has no Run; this is a bug in the %s plugin", start.GetTool(), s.skill.Name)
 	}
 	if s.skill.Tools[i].plans {
 		plan.describe(call.session.Plan)

@@ -3,7 +3,6 @@ package sdk
 import (
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 
 	"github.com/hashicorp/go-hclog"
@@ -21,11 +20,10 @@ func Serve(skill Skill) {
 	}
 	go exitWithHost(os.Stdin)
 
-	// go-plugin replaces os.Stderr, so the logger takes the real one first.
-	log := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	// go-plugin replaces os.Stderr, so the server takes the real one first.
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: wire.Handshake(),
-		Plugins:         wire.Plugins(&server{skill: skill, log: log}),
+		Plugins:         wire.Plugins(&server{skill: skill, stderr: os.Stderr}),
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(options,

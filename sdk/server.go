@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
+	"io"
 	"maps"
 	"reflect"
 	"slices"
@@ -18,8 +18,8 @@ import (
 // server speaks the protocol for a Skill.
 type server struct {
 	pb.UnimplementedSkillServiceServer
-	skill Skill
-	log   *slog.Logger
+	skill  Skill
+	stderr io.Writer
 
 	// Set by Configure, which the host calls before any Call.
 	config *pb.ConfigureRequest

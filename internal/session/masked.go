@@ -1,0 +1,20 @@
+package session
+
+import "io"
+
+// Masked returns a writer that hides the call's secrets in each Write, which
+// must be a whole record.
+func (s *Session) Masked(w io.Writer) io.Writer { return masked{s, w} }
+
+type masked struct {
+	s *Session
+	w io.Writer
+}
+
+func (m masked) Write(p []byte) (int, error) {
+	m.s.mu.Lock()
+	masker := m.s.masker
+	m.s.mu.Unlock()
+	_, err := io.WriteString(m.w, masker.String(string(p)))
+	return len(p), err
+}
