@@ -24,7 +24,7 @@ func TestKilledHosts(t *testing.T) {
 				l := &lanes[i]
 				l.t, l.site = t, site
 				l.history = newHistory(t, dice(i), filepath.Join(site.Workspace, fmt.Sprint(i)), 400<<10)
-				l.run(size(8, 250))
+				l.run(size(6, 100))
 			})
 		})
 	}

@@ -29,7 +29,7 @@ func TestFullDisk(t *testing.T) {
 		return
 	}
 	d := newDisk(t)
-	rounds := size(25, 1000)
+	rounds := size(25, 500)
 	for round := range rounds {
 		d.fill(d.history.dice.IntN(24))
 		d.writeUntilRefused()

@@ -97,6 +97,10 @@ func (h *history) wantWhole(c change) (begun bool) {
 	got, paths := h.read(), maps.Clone(h.now())
 	maps.Copy(paths, c.after)
 	maps.Copy(paths, got)
+	// Undoing mv b a takes two steps, between which a is absent. The next undo finishes it.
+	if c.tool == "go_write_undo" && got["a"] == "" && got["b"] == h.now()["a"] {
+		delete(paths, "a")
+	}
 	for path := range paths {
 		if got[path] != h.now()[path] && got[path] != c.after[path] && !strings.HasPrefix(filepath.Base(path), ".skillhost-") {
 			h.t.Fatalf("%s %.80v left %s neither old nor new: %d bytes, where old has %d and new %d",

@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/skillhost/skillhost/host"
 	"github.com/skillhost/skillhost/internal/testenv"
 )
@@ -32,7 +34,7 @@ func TestMixedCalls(t *testing.T) {
 	testenv.WriteFile(t, filepath.Join(site.Workspace, "data.json"), `{"word": "hello"}`)
 	m := &mix{t: t, storm: newStorm(), ledger: newLedger(t)}
 	beforeHost := measure(site)
-	m.host = site.Start(t)
+	m.host = site.Start(t, host.WithLogger(hclog.New(&hclog.LoggerOptions{Level: hclog.Debug, Output: crashWatch{t}})))
 	m.eachChore()
 	baseline := steady(site)
 
@@ -52,6 +54,19 @@ func TestMixedCalls(t *testing.T) {
 	}
 	wantBaseline(t, "after Close", site, beforeHost)
 	m.ledger.reconcile(t, site)
+}
+
+// crashWatch reads what plugins and helpers print. A kill could otherwise
+// excuse a crash, and their race detector has no other way to fail the test.
+type crashWatch struct{ t *testing.T }
+
+var crashWords = regexp.MustCompile(`DATA RACE|panic|fatal error`)
+
+func (w crashWatch) Write(line []byte) (int, error) {
+	if crashWords.Match(line) {
+		w.t.Fail()
+	}
+	return w.t.Output().Write(line)
 }
 
 // mix makes calls of every kind on one host.
