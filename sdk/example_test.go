@@ -84,5 +84,5 @@ rule "be-kind" {
   decision = "deny"
   reason   = "Be kind."
 }`, `{"text": "something rude"}`)
-	// Output: error (denied): rule "be-kind" denies this: Be kind.
+	// Output: error (denied): rule "be-kind" denies "echo something rude". Be kind. Do not try another way to do the same; if it is needed, tell the user.
 }
