@@ -8,13 +8,16 @@ share=$1
 binary=${2:-}
 rm -rf "$share"
 
+if [ -z "$binary" ]; then
+	scratch=$(mktemp -d)
+	trap 'rm -rf "$scratch"' EXIT
+	binary=$scratch/skillhost
+	go build -ldflags='-s -w' -o "$binary" ./cmd/skillhost
+fi
+
 completion() {
 	mkdir -p "$(dirname "$share/$2")"
-	if [ -n "$binary" ]; then
-		"$binary" completion "$1"
-	else
-		go run ./cmd/skillhost completion "$1"
-	fi >"$share/$2"
+	"$binary" completion "$1" >"$share/$2"
 }
 
 # copy DIR reads the names of files, and keeps their paths under DIR.
