@@ -202,7 +202,7 @@ func TestCPULimitCountsTheWholeTree(t *testing.T) {
 func TestOneCommandLeavesNothingToTheNext(t *testing.T) {
 	eachTier(t, allTiers(), func(t *testing.T, r *rig) {
 		r.options.Limits.Processes = 3
-		const state = `umask; ulimit -n; echo "$PPID $LEFT"`
+		const state = `umask; ulimit -n; echo "left=$LEFT"`
 		before := r.works(state)
 		if out := r.fails(`umask 0; ulimit -n 9; export LEFT=1; sleep 60 | sleep 60 | sleep 60`); out.Limit == "" {
 			t.Errorf("got %+v", out)

@@ -102,7 +102,7 @@ func (t *tenant) runtime() []string {
 func (t *tenant) commandScope(r Request) layout.Scope {
 	g, options := t.Grants, t.sandbox.options
 	scope := layout.Scope{
-		Rules: t.sandbox.rules(g.Access, access.Commands), ReadAll: g.ReadAll,
+		Rules: t.sandbox.commandRules(g.Access), ReadAll: g.ReadAll,
 		Own: t.places.all(), Private: t.places.private, Lent: t.lent,
 		Named: slices.Concat(g.Access.Read, g.Access.Write, []string{g.Access.Workspace, g.Access.Home, options.StateDir, r.Dir}),
 	}
