@@ -23,7 +23,7 @@ func parseChmod(args []string) (func(*run), error) {
 	if err != nil {
 		return nil, err
 	}
-	operands := append(mode, line.Operands...)
+	operands := slices.Concat(mode, line.Operands)
 	change, err := parseMode(operands[0])
 	c := chmod{change, line.Has("R"), line.Last("v", "c")}
 	return func(r *run) {

@@ -17,8 +17,8 @@ type transfer struct {
 	target  string
 }
 
-func parseTransfer(own getopt.Spec, args []string) (transfer, error) {
-	spec := append(own, "f|force", "n|no-clobber", "u|update", "v|verbose", "t|target-directory=", "T|no-target-directory")
+func parseTransfer(spec getopt.Spec, args []string) (transfer, error) {
+	spec = append(spec, "f|force", "n|no-clobber", "u|update", "v|verbose", "t|target-directory=", "T|no-target-directory")
 	line, err := spec.Parse(args)
 	t := transfer{Line: line, sources: line.Operands}
 	t.target, _ = line.Value("t")

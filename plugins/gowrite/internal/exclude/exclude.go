@@ -51,8 +51,8 @@ func compile(text string) (p pattern, err error) {
 	start := "(?:^|/)"
 	if rest, anchored := strings.CutPrefix(text, "/"); anchored {
 		start, text = "^", rest
-	} else if strings.HasPrefix(text, "**/") {
-		text = text[len("**/"):]
+	} else {
+		text = strings.TrimPrefix(text, "**/")
 	}
 	body := regexp.QuoteMeta(text)
 	// A backslash escapes only in a pattern that has a wildcard.

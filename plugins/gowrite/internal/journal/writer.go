@@ -97,7 +97,8 @@ func (w *Writer) create() error {
 			return err
 		}
 		name := w.journal.nextName(names, w.header.ID)
-		w.names = append(names, name)
+		names = append(names, name)
+		w.names = names
 		if w.file, err = os.OpenFile(filepath.Join(w.journal.dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 			return err
 		}
