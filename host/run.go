@@ -65,8 +65,10 @@ func (r *relay) follow() (o outcome, ended bool) {
 		case response.GetOutput() != nil:
 			_, _ = r.writers[0].Write(response.GetOutput().GetData())
 		case response.GetDetached() != nil && c.plan.GetBackground() && !r.detached:
-			r.detached = true
-			return outcome{}, false
+			// If the caller's cancel came first, the command is being stopped, and is no job.
+			if r.detached = c.unhook(); r.detached {
+				return outcome{}, false
+			}
 		case response.GetResult() != nil:
 			r.end(wire.Cut(response.GetResult()))
 			c.tool.skill.failures.Store(0)
@@ -107,7 +109,6 @@ func (k keeper) Write(p []byte) (int, error) {
 
 // detach makes the call a job, and returns the result that its caller gets now.
 func (c *call) detach() *Result {
-	c.unhook()
 	c.releaseSlot()
 	c.stdout, c.stderr = nil, nil
 	text := "Started job " + c.id + "."
