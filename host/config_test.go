@@ -175,3 +175,12 @@ func TestToolsCannotRewriteThePolicy(t *testing.T) {
 	}
 	testenv.Want(t, h.Do("go_read_run", args{"command": "ls", "argv": filepath.Join(h.StateDir, "audit")}), host.Denied)
 }
+
+func TestACommandCannotPlantTheUsersConfig(t *testing.T) {
+	testenv.NeedLayer(t, "namespaces")
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", "")
+	h := testenv.Start(t, execFull+`access { write = ["~"] }`)
+	h.Must("exec_run", sh("mkdir -p ~/.config/other && touch ~/.config/other/config.hcl"))
+	testenv.Want(t, h.Do("exec_run", sh("mkdir -p ~/.config/skillhost && touch ~/.config/skillhost/config.hcl")), host.Exit, "skillhost's config")
+}

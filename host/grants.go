@@ -70,6 +70,21 @@ func (c *Config) controls() []string {
 	return slices.Compact(paths)
 }
 
+// claimDirs makes the directories that commands could otherwise make first, and
+// fill with a config or a plugin. The sandbox can guard only what exists.
+func (c *Config) claimDirs() {
+	dirs := []string{filepath.Join(c.StateDir, "audit"), filepath.Join(c.StateDir, "undo"), filepath.Join(c.StateDir, "node")}
+	writable := append(c.rooted(c.Access.Write), c.Workspace)
+	for _, dir := range nonEmpty(append([]string{userConfigDir()}, c.PluginDirs...)...) {
+		if slices.ContainsFunc(writable, func(root string) bool { return access.Within(access.RealPath(root), access.RealPath(dir)) }) {
+			dirs = append(dirs, dir)
+		}
+	}
+	for _, dir := range dirs {
+		_ = os.MkdirAll(dir, 0o700) // where the host cannot make it, nor can a command
+	}
+}
+
 func nonEmpty(list ...string) []string {
 	return slices.DeleteFunc(list, func(s string) bool { return s == "" })
 }

@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/hashicorp/go-hclog"
@@ -87,9 +86,8 @@ func (h *Host) open() (err error) {
 	if h.dirs, err = instance.Create(c.StateDir); err != nil {
 		return fmt.Errorf("cannot use the state directory: %w; mend that, or set state_dir", err)
 	}
-	// Only what exists can be hidden from commands, or kept from being planted.
-	for _, dir := range []string{"audit", "undo", "node"} {
-		_ = os.Mkdir(filepath.Join(c.StateDir, dir), 0o700) // whatever needs it reports its absence
+	if len(c.source.problems) == 0 {
+		c.claimDirs()
 	}
 	h.life, h.end = context.WithCancel(context.Background())
 	h.shutdown = sync.OnceValue(h.close)
