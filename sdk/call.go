@@ -41,8 +41,9 @@ func (c *Call) Dir(cwd string) (string, error) {
 	}
 	policy := access.Policy(c.Env.Access)
 	dir := access.RealPath(policy.Abs(c.Env.Workspace, cwd))
-	if err := policy.Resolve(access.Files).CanRead(dir); err != nil {
-		return "", Errorf(Denied, "cwd %w", err)
+	if denial, ok := errors.AsType[*access.Denial](policy.Resolve(access.Files).CanRead(dir)); ok {
+		denial.Path = cwd // the real path would show where links outside lead
+		return "", Errorf(Denied, "cwd %w", denial)
 	}
 	switch info, err := os.Stat(dir); {
 	case errors.Is(err, fs.ErrNotExist):

@@ -59,7 +59,7 @@ func TestPrecedence(t *testing.T) {
 		"ws/src/a": "rw rw", "elsewhere/a": "-- r-", // read takes nothing away, and protect adds nothing
 		"ws/deploy/a": "r- r-", "ws/deploy/out/a": "rw rw", "ws/secret/a": "-- --", "ws/secret/public/a": "r- r-",
 		"ws/tie": "-- --", "ws/tie2": "r- r-",
-		"ws/.git/hooks/pre-commit": "r- r-", "ws/.git/config": "r- rw", "ws/.git/HEAD": "rw rw",
+		"ws/.git/hooks/pre-commit": "r- r-", "ws/.git/config": "r- rw", "ws/.git/commondir": "r- rw", "ws/.git/HEAD": "rw rw",
 		"home/notes": "r- r-", "home/.aws/credentials": "-- --", "home/.kube/config": "r- r-", "home/.ssh/id": "-- --", "home/.ssh/known_hosts": "r- r-",
 		"ws/config.hcl/x": "r- r-", "ws/records/x": "-- --",
 	} {

@@ -22,6 +22,7 @@ func (b *builder) addRepository(readOnly bool) {
 		b.restrictByDefault(Protect, filepath.Join(dir, "hooks"))
 		if b.subject == Files {
 			b.restrictByDefault(Protect, filepath.Join(dir, "config"))
+			b.restrictByDefault(Protect, filepath.Join(dir, "commondir")) // it would name another config
 		}
 	}
 }
