@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -65,14 +66,13 @@ func summarize(command string, arguments json.RawMessage) string {
 		Argv                                  []string
 	}
 	if command == "" && len(arguments) <= worthParsing && json.Unmarshal(arguments, &known) == nil {
-		command = strings.Join(strings.Fields(strings.Join([]string{
-			known.Command, screen.Quote(known.Argv), known.Path, known.Query, known.SQL, known.Action, known.ID,
-		}, " ")), " ")
+		parts := []string{known.Command, screen.Quote(known.Argv), known.Path, known.Query, known.SQL, known.Action, known.ID}
+		command = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 	}
 	return brief(cmp.Or(command, string(arguments[:min(len(arguments), worthParsing)])))
 }
 
-// brief is the start of text, on one line. It is a copy, so that a row does not keep a long text alive.
+// brief is the start of text, on one line.
 func brief(text string) string {
 	const longest = 300
 	if len(text) > longest {

@@ -56,7 +56,7 @@ func (c *canceler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case session == "":
 	case message.Method == "tools/call":
 		defer c.track(requestKey{session, string(message.ID)}, cancel)()
-	case message.Method == "notifications/cancelled": //nolint:misspell // the protocol's spelling
+	case message.Method == "notifications/cancelled":
 		c.cancel(requestKey{session, string(message.Params.RequestID)})
 	}
 	c.next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), wantedKey{}, wanted)))

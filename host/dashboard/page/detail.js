@@ -1,6 +1,6 @@
 // The selected call: what was asked, what was decided, and how it ended.
 
-import { callPath, get } from "./api.js";
+import { Refusal, callPath, get } from "./api.js";
 import { actionButton, byId, chips, duration, el, fill, link, stateLabel, terms, timer } from "./dom.js";
 import { watchOutput } from "./output.js";
 
@@ -20,7 +20,9 @@ export async function showDetail(id, version) {
     const detail = await get(callPath(id));
     if (mine === shown) render(detail, await watchOutput(id, detail.row.state === "running"), mine);
   } catch (error) {
-    if (mine === shown) clear(el("div", "bar", closeLink()), el("p", "empty", /** @type {Error} */ (error).message));
+    if (mine !== shown) return;
+    if (!(error instanceof Refusal)) mine.version = -1; // the next news from the host tries again
+    clear(el("div", "bar", closeLink()), el("p", "empty", /** @type {Error} */ (error).message));
   }
 }
 
