@@ -31,15 +31,18 @@ type linkInfo struct {
 
 // follow returns the real path, and the place of each link on the way to it.
 func (c linkCache) follow(path string) (target string, links []string) {
-	target, rest := splitRoot(path)
+	target, rest := c.splitKnown(path)
 	for rest != "" {
 		var name string
 		name, rest, _ = strings.Cut(rest, string(filepath.Separator))
 		next := filepath.Join(target, name)
 		text := c.readlink(target, next)
-		if text == "" || len(links) == maxLinks {
+		if text == "" {
 			target = next
 			continue
+		}
+		if len(links) == maxLinks {
+			return filepath.Join(next, rest), links
 		}
 		links = append(links, next)
 		if filepath.IsAbs(text) {
@@ -48,6 +51,18 @@ func (c linkCache) follow(path string) (target string, links []string) {
 		rest = text + string(filepath.Separator) + rest
 	}
 	return target, links
+}
+
+// splitKnown skips the longest start of path that has been followed before and
+// led to itself. Every key is clean, and has no link before its last element.
+func (c linkCache) splitKnown(path string) (known, rest string) {
+	root, rest := splitRoot(path)
+	for end := len(path); end > len(root); end = strings.LastIndexByte(path[:end], filepath.Separator) {
+		if info, seen := c[path[:end]]; seen && info.text == "" {
+			return path[:end], filepath.FromSlash(path[min(end+1, len(path)):])
+		}
+	}
+	return root, rest
 }
 
 func (c linkCache) readlink(parent, path string) string {

@@ -8,7 +8,8 @@ import (
 
 // Resolve follows the links in the policy's paths and adds the defaults.
 func (p Policy) Resolve(subject Subject) *Rules {
-	b := builder{&Rules{subject: subject, links: linkCache{}}}
+	const usual = 64 // entries, and about as many paths on the way to them
+	b := builder{&Rules{subject: subject, entries: make([]Entry, 0, usual), links: make(linkCache, usual)}}
 	b.Workspace, _ = b.links.follow(p.Workspace)
 	b.addGrants(p)
 	b.addRepository(p.ReadOnly)

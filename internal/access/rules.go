@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -56,7 +57,7 @@ type Rules struct {
 }
 
 // Entries lists every path that the rules mention, existing or not.
-func (r *Rules) Entries() []Entry { return r.entries }
+func (r *Rules) Entries() []Entry { return slices.Clip(r.entries) }
 
 // CanRead returns a *Denial unless the real path may be read.
 func (r *Rules) CanRead(path string) error {
