@@ -27,6 +27,7 @@ type Bridge struct {
 	diag     *os.File
 	forwards map[uint16]*forward
 	watchers int
+	closed   bool
 	timer    *time.Timer
 }
 
@@ -129,10 +130,11 @@ func loopbacks() []netip.Addr {
 	return []netip.Addr{netip.IPv6Loopback(), netip.AddrFrom4([4]byte{127, 0, 0, 1})}
 }
 
-// Close frees every port.
+// Close frees every port. Once it returns, the bridge makes no more sockets.
 func (b *Bridge) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.closed = true
 	for _, f := range b.forwards {
 		f.close()
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/netip"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -82,12 +83,21 @@ func pour(to, from *net.TCPConn) {
 	_ = to.CloseWrite()
 }
 
+func (b *Bridge) streamSocket(domain int) (*os.File, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed {
+		return nil, net.ErrClosed
+	}
+	return b.socket(wire.Socket{Domain: domain, Type: unix.SOCK_STREAM | unix.SOCK_NONBLOCK})
+}
+
 func (b *Bridge) dial(target netip.AddrPort) (*net.TCPConn, error) {
 	domain, address := unix.AF_INET6, unix.Sockaddr(&unix.SockaddrInet6{Port: int(target.Port()), Addr: target.Addr().As16()})
 	if target.Addr().Is4() {
 		domain, address = unix.AF_INET, &unix.SockaddrInet4{Port: int(target.Port()), Addr: target.Addr().As4()}
 	}
-	f, err := b.socket(wire.Socket{Domain: domain, Type: unix.SOCK_STREAM | unix.SOCK_NONBLOCK})
+	f, err := b.streamSocket(domain)
 	if err != nil {
 		return nil, err
 	}
