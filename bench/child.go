@@ -69,8 +69,14 @@ func (c *child) explain(err error) error {
 	return fmt.Errorf("%w: %s", err, c.stderr.String())
 }
 
-// proportionalMB is the PSS of a process and all below it: a shared page counts once.
-func proportionalMB(pid int) float64 { return sumMB(family(pid), "smaps_rollup", "Pss") }
+// The measures of memory in which a shared page counts once: all of it, and what no file backs.
+const (
+	pss          = "Pss"
+	anonymousPSS = "Pss_Anon"
+)
+
+// familyMB measures a process and all below it.
+func familyMB(pid int, measure string) float64 { return sumMB(family(pid), "smaps_rollup", measure) }
 
 // peakMB adds up the highest resident size that each process has had. That is
 // more than they ever held together: a shared page counts for each of them.

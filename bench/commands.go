@@ -16,7 +16,7 @@ func warmTrue(l *lab) ([]line, error) {
 		return nil, err
 	}
 	ours, bare, bubblewrap := sandboxed(h.caller, "true"), l.spawned("a bare spawn", "true"), l.bubblewrap()
-	err = l.race(300, ours, bare, bubblewrap)
+	err = l.race(200, ours, bare, bubblewrap)
 	const work = "Warm sandboxed `true`, Go API"
 	return []line{versus(work, ours, bare, 2.5), versus(work, ours, bubblewrap, 0.5)}, err
 }
@@ -101,7 +101,7 @@ func npmInstall(l *lab) ([]line, error) {
 	if err := copyPeerFiles(l.workspace); err != nil {
 		return nil, err
 	}
-	return l.overhead(work, 9, l.installsAfresh, "npm", "install", "--offline", "--omit=dev", "--ignore-scripts",
+	return l.overhead(work, 7, l.installsAfresh, "npm", "install", "--offline", "--omit=dev", "--ignore-scripts",
 		"--no-audit", "--no-fund", "--no-update-notifier", "--cache", l.peers.npmCache())
 }
 

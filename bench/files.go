@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
 
 func smallFile() string {
@@ -36,8 +35,11 @@ func smallRead(l *lab) ([]line, error) {
 	other, peerErr := l.connect(l.peers.serverFilesystem(l.workspace)...)
 	ours := timed("skillhost", func() error { return server.readSmallFile(skillhostRead()) })
 	peer := timed("server-filesystem", func() error { return other.readSmallFile(l.peerRead()) })
-	err = l.race(300, ours, peer.unless(cmp.Or(l.peers.err, peerErr)))
-	return []line{versus("4 KB read over MCP", ours, peer, 0.5)}, err
+	bare, bareErr := l.connect(l.program("floor"))
+	floor := timed("the Go MCP SDK alone", func() error { return bare.readSmallFile(l.peerRead()) })
+	err = l.race(200, ours, peer.unless(cmp.Or(l.peers.err, peerErr)), floor.unless(bareErr))
+	const work = "4 KB read over MCP"
+	return []line{versus(work, ours, peer, 0.5), versus(work, ours, floor, noGoal)}, err
 }
 
 func findInGoSource(l *lab) ([]line, error) {
@@ -98,27 +100,4 @@ func bigFile(l *lab) ([]line, error) {
 	}}
 	err = cmp.Or(l.race(100, tail), l.race(3, grep))
 	return []line{alone("`tail` of 1 GiB over MCP", tail, 10), alone("go-read's peak memory in `grep` of 1 GiB", grep, 50)}, err
-}
-
-// bigJob counts every process of skillhost's, the sandbox's helpers too.
-func bigJob(l *lab) ([]line, error) {
-	if err := l.workIn(l.bigLog); err != nil {
-		return nil, err
-	}
-	ours := &contender{unit: "MB", sample: func() (float64, error) {
-		server, err := l.serve()
-		if err != nil {
-			return 0, err
-		}
-		defer server.stop()
-		job, err := server.call("exec_run", object{"command": "cat", "argv": "log", "background": true})
-		if err != nil {
-			return 0, err
-		}
-		d, err := server.call("exec_job", object{"action": "output", "id": job.ID, "offset": -100, "waitMs": time.Minute.Milliseconds()})
-		done := d.ExitCode != nil && *d.ExitCode == 0 && d.NextOffset >= logBytes
-		return peakMB(family(server.pid)...), cmp.Or(err, expect(done, "the job did not write the whole log"))
-	}}
-	err := l.race(3, ours)
-	return []line{alone("Peak memory, host and three skills, as a job writes 1 GiB", ours, 100)}, err
 }

@@ -44,13 +44,7 @@ func (l *lab) config(changes object) (path string, err error) {
 	config := object{
 		"workspace": l.workspace, "state_dir": filepath.Join(dir, "state"), "plugin_dirs": []string{l.bin},
 		"access": object{"secrets": slices.Sorted(maps.Keys(secrets())), "read": []string{l.goSource}, "write": []string{l.peers.npmCache()}},
-		"skills": object{
-			"enabled": []string{"go-read", "go-write", "exec"},
-			"exec": object{
-				"allowlist": []string{"true", "cat", "head", "node", "npm", "git"}, "max_output_bytes": 2 * logBytes,
-				"path_prepend": filepath.SplitList(os.Getenv("PATH"))[:1], // the same programs as outside
-			},
-		},
+		"skills": skills("go-read", "go-write", "exec"),
 	}
 	maps.Copy(config, changes)
 	path = filepath.Join(dir, "config.json")
@@ -58,6 +52,13 @@ func (l *lab) config(changes object) (path string, err error) {
 		err = os.WriteFile(path, encode(config), 0o600)
 	}
 	return path, err
+}
+
+func skills(enabled ...string) object {
+	return object{"enabled": enabled, "exec": object{
+		"allowlist": []string{"true", "cat", "head", "node", "npm", "git"}, "max_output_bytes": 2 * logBytes,
+		"path_prepend": filepath.SplitList(os.Getenv("PATH"))[:1], // the same programs as outside
+	}}
 }
 
 func (l *lab) skillhost(config string, args ...string) []string {

@@ -60,9 +60,8 @@ func run(selected *regexp.Regexp, bin string, effort float64) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(s.scratch)
 	fmt.Println(s.describe())
-	return errors.Join(s.table(speedHeader, speedRows(), selected), s.table(scaleHeader, scaleRows(), selected))
+	return errors.Join(s.table(speedHeader, speedRows(), selected), s.table(scaleHeader, scaleRows(), selected), s.close())
 }
 
 func (s *setup) table(header string, rows []row, selected *regexp.Regexp) (failures error) {

@@ -12,6 +12,9 @@ const (
 	scaleHeader = "| Work | Sizes | Time | At ten times | Ratio | Memory | At ten times | Ratio | Result |"
 )
 
+// noGoal marks a line that is there only to explain another.
+const noGoal = 0
+
 // A line is one line of a Markdown table.
 type line []string
 
@@ -21,15 +24,15 @@ func (l line) String() string { return "| " + strings.Join(l, " | ") + " |" }
 func versus(work string, ours, peer *contender, goal float64) line {
 	l := append(ours.cells(work), peer.name)
 	if peer.err != nil {
-		return append(l, "", "", "", ours.bound(goal, "×"), "not measured: "+oneLine(peer.err))
+		return append(l, "", "", "", "", "not measured: "+oneLine(peer.err))
 	}
 	ratio := ours.median() / peer.median()
-	return append(l, peer.show(peer.median()), peer.show(peer.tail()), figure(ratio), ours.bound(goal, "×"), verdict(ours.meets(ratio, goal)))
+	return append(append(l, peer.show(peer.median()), peer.show(peer.tail()), figure(ratio)), ours.judge(ratio, goal, "×")...)
 }
 
 // alone holds a median to a goal in its own unit.
 func alone(work string, ours *contender, goal float64) line {
-	return append(ours.cells(work), "", "", "", "", ours.bound(goal, ours.unit), verdict(ours.meets(ours.median(), goal)))
+	return append(append(ours.cells(work), "", "", "", ""), ours.judge(ours.median(), goal, ours.unit)...)
 }
 
 func (c *contender) cells(work string) line {
@@ -38,18 +41,15 @@ func (c *contender) cells(work string) line {
 
 func (c *contender) isRate() bool { return strings.HasSuffix(c.unit, "/s") }
 
-func (c *contender) meets(value, goal float64) bool {
-	if c.isRate() {
-		return value >= goal
+// judge returns the cells of the goal and the result.
+func (c *contender) judge(value, goal float64, unit string) line {
+	switch {
+	case goal == noGoal:
+		return line{"", ""}
+	case c.isRate():
+		return line{fmt.Sprintf("≥ %.3g %s", goal, unit), verdict(value >= goal)}
 	}
-	return value <= goal
-}
-
-func (c *contender) bound(goal float64, unit string) string {
-	if c.isRate() {
-		return fmt.Sprintf("≥ %.3g %s", goal, unit)
-	}
-	return fmt.Sprintf("≤ %.3g %s", goal, unit)
+	return line{fmt.Sprintf("≤ %.3g %s", goal, unit), verdict(value <= goal)}
 }
 
 func (c *contender) show(value float64) string { return figure(value) + " " + c.unit }

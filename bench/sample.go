@@ -17,6 +17,8 @@ type contender struct {
 	unit string
 	// sample does the work once, and checks that it was done.
 	sample func() (float64, error)
+	// beside, if set, is given a second value by each sample.
+	beside *contender
 
 	values []float64
 	err    error // why there are none
@@ -62,6 +64,8 @@ func (c *contender) take(keep bool) {
 	var value float64
 	if value, c.err = c.sample(); c.err == nil && keep {
 		c.values = append(c.values, value)
+	} else if c.beside != nil {
+		c.beside.values = nil
 	}
 }
 

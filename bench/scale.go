@@ -38,7 +38,7 @@ func scaling(name, work string, usual int, prepare func(l *lab, size int) (job, 
 			}
 			times[i], memory[i] = run.contenders()
 		}
-		err := cmp.Or(l.race(7, times[:]...), times[1].err)
+		err := cmp.Or(l.race(5, times[:]...), times[1].err)
 		cells, met := line{work, fmt.Sprintf("%d, %d", usual, 10*usual)}, true
 		for _, pair := range [][2]*contender{times, memory} {
 			small, large := pair[0].median(), pair[1].median()
@@ -51,7 +51,7 @@ func scaling(name, work string, usual int, prepare func(l *lab, size int) (job, 
 // contenders returns one to race, and one that gathers the memory of the same samples.
 func (run job) contenders() (times, memory *contender) {
 	memory = &contender{unit: "MB"}
-	return &contender{unit: "ms", sample: func() (float64, error) {
+	return &contender{unit: "ms", beside: memory, sample: func() (float64, error) {
 		ms, mb, err := run()
 		memory.values = append(memory.values, mb)
 		return ms, err
@@ -120,7 +120,7 @@ func loadPlugins(l *lab, n int) (job, error) {
 	var names []string
 	for i := range n {
 		names = append(names, fmt.Sprintf("p%dof%d", i, n))
-		if err := os.Link(l.testPlugin(), filepath.Join(l.dir, "skillhost-"+names[i])); err != nil {
+		if err := os.Link(l.program("plugin"), filepath.Join(l.dir, "skillhost-"+names[i])); err != nil {
 			return nil, err
 		}
 	}

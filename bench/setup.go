@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+
+	"github.com/gofrs/flock"
 )
 
 // setup is what all rows share.
@@ -18,6 +20,7 @@ type setup struct {
 	bin, scratch, goSource string
 	effort                 float64
 	peers                  *peers
+	unlock                 func() error
 	// bigLog and the trees are made when a row first needs them.
 	bigLog             func() (string, error)
 	usualTree, bigTree func() (string, error)
@@ -33,25 +36,44 @@ func newSetup(bin string, effort float64) (*setup, error) {
 	if err := cmp.Or(absErr, cacheErr, goErr); err != nil {
 		return nil, err
 	}
-	s := &setup{bin: bin, effort: effort, peers: installPeers(filepath.Join(cache, "peers"))}
-	var err error
+	unlock, err := claim(cache)
+	if err != nil {
+		return nil, err
+	}
+	s := &setup{unlock: unlock, bin: bin, effort: effort, peers: installPeers(filepath.Join(cache, "peers"))}
 	if s.goSource, err = filepath.EvalSymlinks(filepath.Join(strings.TrimSpace(goRoot), "src")); err != nil {
 		return nil, err
 	}
 	// Not under /tmp, which sandboxes treat specially and which may not be a disk.
-	if s.scratch, err = os.MkdirTemp(cache, ""); err != nil {
+	// An interrupted run leaves its files behind, and the next removes them.
+	s.scratch = filepath.Join(cache, "scratch")
+	if err := os.RemoveAll(s.scratch); err != nil {
 		return nil, err
 	}
 	s.bigLog = sync.OnceValues(func() (string, error) { return writeLog(filepath.Join(s.scratch, "log")) })
 	s.usualTree = sync.OnceValues(func() (string, error) { return writeTree(filepath.Join(s.scratch, "usual"), usualFiles) })
 	s.bigTree = sync.OnceValues(func() (string, error) { return writeTree(filepath.Join(s.scratch, "big"), 10*usualFiles) })
-	if _, err := output("", "go", "build", "-o", s.testPlugin(), "github.com/skillhost/skillhost/bench/plugin"); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(s.scratch))
+	const self = "github.com/skillhost/skillhost/bench"
+	if _, err := output("", "go", "build", "-o", s.program("")+"/", self+"/plugin", self+"/floor"); err != nil {
+		return nil, errors.Join(err, s.close())
 	}
 	return s, s.isolate()
 }
 
-func (s *setup) testPlugin() string { return filepath.Join(s.scratch, "plugin") }
+// program is the path of one of the benchmark's own helpers.
+func (s *setup) program(name string) string { return filepath.Join(s.scratch, "bin", name) }
+
+// claim keeps a second run from sharing the directory, and the machine.
+func claim(dir string) (unlock func() error, err error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	locked, err := lock.TryLock()
+	return lock.Unlock, cmp.Or(err, expect(locked, "another run is using %s; wait for it to end", dir))
+}
+
+func (s *setup) close() error { return errors.Join(os.RemoveAll(s.scratch), s.unlock()) }
 
 func (s *setup) isolate() error {
 	home := filepath.Join(s.scratch, "home")

@@ -1,10 +1,5 @@
 package main
 
-import (
-	"cmp"
-	"time"
-)
-
 func coldRun(l *lab) ([]line, error) {
 	// run prints no layers, so "required" is what holds it to the full sandbox.
 	config, err := l.config(object{"sandbox": "required"})
@@ -41,35 +36,5 @@ func (l *lab) timeToList(name string, argv []string, want ...string) *contender 
 		}
 		server.stop()
 		return took, server.offers(want...)
-	}}
-}
-
-func idleMemory(l *lab) ([]line, error) {
-	config, err := l.config(nil)
-	if err = cmp.Or(err, l.writeSmallFile()); err != nil {
-		return nil, err
-	}
-	ours := l.memoryAtRest("skillhost", l.skillhost(config, "mcp"), func(c *client) error {
-		_, err := c.call("go_write_file", object{"path": "written", "content": "text"})
-		return cmp.Or(err, c.readSmallFile(skillhostRead()), caller(c.call).exec("true"))
-	})
-	peer := l.memoryAtRest("server-filesystem", l.peers.serverFilesystem(l.workspace), func(c *client) error {
-		return c.readSmallFile(l.peerRead())
-	})
-	err = l.race(5, ours, peer.unless(l.peers.err))
-	return []line{versus("Idle memory (PSS), host and three skills", ours, peer, 2.0/3)}, err
-}
-
-// memoryAtRest uses each server first, and runs one at a time so that they share no pages.
-func (l *lab) memoryAtRest(name string, argv []string, use func(*client) error) *contender {
-	return &contender{name: name, unit: "MB", sample: func() (float64, error) {
-		server, err := l.connect(argv...)
-		if err != nil {
-			return 0, err
-		}
-		defer server.stop()
-		err = use(server)
-		time.Sleep(500 * time.Millisecond)
-		return proportionalMB(server.pid), err
 	}}
 }
