@@ -21,7 +21,7 @@ await withRig(async ({ page, link, call }) => {
   const pwd = () => call("go_read_run", { command: "pwd" });
   const medianCall = async () => {
     const times = [];
-    while (times.length < 300) times.push(await timed(pwd));
+    while (times.length < 100) times.push(await timed(pwd));
     return quantile(times, 0.5);
   };
   await Promise.all(Array.from({ length: 10 }, async () => { for (let i = 0; i < 1000; i++) await pwd(); }));
@@ -33,7 +33,11 @@ await withRig(async ({ page, link, call }) => {
   await page.locator(`#row-${job.id}`).click();
   await page.locator("#range", { hasText: "up to byte" }).waitFor();
   const printed = async () => Number((await page.textContent("#range")).split("byte")[1].replace(/\D/g, ""));
-  const before = await printed(), start = performance.now();
+  // The page's own processor time says how it fares, even on a machine that is busy with other things.
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const busyMs = async () => 1000 * (await devtools.send("Performance.getMetrics")).metrics.find((/** @type {{name: string}} */ m) => m.name === "TaskDuration").value;
+  const idle = await busyMs(), before = await printed(), start = performance.now();
   /** @type {number[]} */
   const frames = await page.evaluate(async () => {
     const gaps = [], list = /** @type {Element} */ (document.getElementById("list"));
@@ -45,6 +49,7 @@ await withRig(async ({ page, link, call }) => {
     return gaps;
   });
   const rate = ((await printed()) - before) / (performance.now() - start) / 1000;
+  const perFrame = ((await busyMs()) - idle) / frames.length;
   assert.ok((await page.locator(".row").count()) < 100);
   const filter = await timed(async () => {
     await page.fill("#search", "node");
@@ -52,9 +57,9 @@ await withRig(async ({ page, link, call }) => {
   });
   await call("exec_job", { action: "stop", id: job.id });
 
-  await (await page.context().newCDPSession(page)).send("Page.setWebLifecycleState", { state: "frozen" });
+  await devtools.send("Page.setWebLifecycleState", { state: "frozen" });
   console.log(JSON.stringify({
     "load-ms": load, "filter-ms": filter, "job-MB/s": rate, "frame-p50-ms": quantile(frames, 0.5), "frame-p99-ms": quantile(frames, 0.99),
-    "call-alone-ms": alone, "call-frozen-ms": await medianCall(),
+    "cpu-ms/frame": perFrame, "call-alone-ms": alone, "call-frozen-ms": await medianCall(),
   }));
 });
