@@ -40,9 +40,9 @@ linters:
           files: ["**/internal/sandbox/**", "**/cmd/skillhost-sandbox/**", "!$test"]
           deny:
             - pkg: google.golang.org
-              desc: the helper starts once for each command, so it stays small
+              desc: commands wait for the helper to start, so it stays small
             - pkg: github.com/hashicorp
-              desc: the helper starts once for each command, so it stays small
+              desc: commands wait for the helper to start, so it stays small
   exclusions:
     generated: strict
     presets: [std-error-handling]

@@ -66,7 +66,7 @@ func (c *call) decide() (err *Error) {
 	if c.verdict, bad = c.host.judge.Decide(c.intent()); bad != nil {
 		return errorf(InvalidArguments, "%v", bad)
 	}
-	c.warnings = slices.Concat(c.verdict.Warnings, c.plan.GetWarnings())
+	c.warnings = slices.Concat(c.verdict.Warnings, c.plan.GetWarnings(), c.warnings)
 	if c.verdict.Decision == deny {
 		return nil
 	}

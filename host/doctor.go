@@ -49,6 +49,13 @@ func (h *Host) Validate() (warnings []string, err error) {
 
 func (s *skill) warnings() []string {
 	warnings := s.grants.Access.Resolve(access.Files).Warnings
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.plugin != nil {
+		for _, lack := range s.plugin.Warnings() {
+			warnings = append(warnings, s.name+": "+lack)
+		}
+	}
 	if s.grants.Files {
 		return warnings
 	}

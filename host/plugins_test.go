@@ -181,3 +181,14 @@ func TestLongPaths(t *testing.T) {
 	t.Setenv("TMPDIR", long)
 	t.Run("in TMPDIR and state_dir", func(t *testing.T) { testenv.Start(t, execFull).Must("exec_run", sh("mktemp")) })
 }
+
+func TestAWeaklyConfinedPluginSaysSo(t *testing.T) {
+	t.Setenv("SKILLHOST_WITHOUT", "namespaces")
+	h := testenv.Start(t, withPlugin("odd", oddPlugin(t, "odd"), ""))
+	const lack = "not fully held to its access grants"
+	testenv.Want(t, h.Do("odd_act", args{"do": "echo"}), "", lack)
+	testenv.Want(t, h.Do("odd_plan", args{"do": "run", "text": "true"}), "", lack)
+	if warnings, _ := h.Validate(); !strings.Contains(fmt.Sprint(warnings), "odd: this plugin is "+lack) {
+		t.Errorf("validate warns of %q", warnings)
+	}
+}

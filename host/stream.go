@@ -38,6 +38,7 @@ func (c *call) open() *Error {
 	if err != nil {
 		return cmp.Or(c.interrupted(), errorf(PluginFailed, "%v", err))
 	}
+	c.warnings = append(c.warnings, plugin.Warnings()...)
 	ctx, abort := context.WithCancel(context.Background())
 	s := &stream{plugin: plugin, abort: abort}
 	ready := make(chan struct{})

@@ -120,6 +120,9 @@ func (p *Plugin) Health(ctx context.Context) error {
 // Outdated reports whether the plugin's confinement no longer fits the files.
 func (p *Plugin) Outdated() bool { return p.process.running.Outdated() }
 
+// Warnings says what the plugin's confinement lacks.
+func (p *Plugin) Warnings() []string { return p.process.running.Warnings }
+
 // Exited closes when the process has ended.
 func (p *Plugin) Exited() <-chan struct{} { return p.process.exited }
 
