@@ -174,3 +174,23 @@ func BenchmarkArguments(b *testing.B) {
 		}
 	}
 }
+
+func TestAListOfScalarsTakesNull(t *testing.T) {
+	raw, err := Infer(reflect.TypeFor[struct {
+		Params []any    `json:"params,omitempty"`
+		Argv   []string `json:"argv,omitempty"`
+	}]())
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := Compile(raw)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := s.Arguments([]byte(`{"params":[1,null]}`)); string(got) != `{"params":[1,null]}` {
+		t.Errorf("got %s, %v", got, err)
+	}
+	if _, err := s.Arguments([]byte(`{"argv":[null]}`)); err == nil {
+		t.Error("a list of strings took null")
+	}
+}

@@ -50,6 +50,10 @@ func (c *checker) check(n *node, value any) any {
 	if n.never {
 		return c.reject(n, "is not allowed")
 	}
+	// A place for any scalar takes null too, as SQL's parameters need, though a tool's schema may not say so.
+	if value == nil && !c.config && n.allows(kindString) && n.allows(kindNumber) && n.allows(kindBoolean) {
+		return nil
+	}
 	if value == "" && !c.config && !n.allows(kindString) && n.allows(kindArray) {
 		value = []any{}
 	}
