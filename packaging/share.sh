@@ -31,7 +31,9 @@ completion zsh zsh/site-functions/_skillhost
 completion fish fish/vendor_completions.d/skillhost.fish
 completion powershell skillhost/completion.ps1
 
-find README.md LICENSE config.hcl.example docs -type f | copy "$share/doc/skillhost"
-find go.mod go.sum LICENSE builtin cmd host internal plugins proto sdk \
-	-name testdata -prune -o -type f ! -name '*_test.go' -print | copy "$share/skillhost/src"
+manual=$(find README.md LICENSE config.hcl.example docs -type f)
+source=$(find go.mod go.sum LICENSE builtin cmd host internal plugins proto sdk \
+	-name testdata -prune -o -type f ! -name '*_test.go' -print)
+echo "$manual" | copy "$share/doc/skillhost"
+echo "$source" | copy "$share/skillhost/src"
 chmod -R u=rwX,go=rX "$share"
