@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillhost/skillhost/internal/output"
+	"github.com/skillhost/skillhost/internal/plainjson"
 	"github.com/skillhost/skillhost/internal/screen"
 	"github.com/skillhost/skillhost/internal/wire"
 	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
@@ -137,16 +138,7 @@ func commandData(o outcome, stdout, stderr output.Excerpt) json.RawMessage {
 			fields[key] = value
 		}
 	}
-	return encode(fields)
-}
-
-// encode is for values that cannot fail to encode. It spares a model the \u003c for <.
-func encode(value any) json.RawMessage {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(buffer.Bytes())
+	return plainjson.Encode(fields)
 }
 
 func exitLine(e *pb.Exit) string {

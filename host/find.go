@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/skillhost/skillhost/internal/profile"
+	"github.com/skillhost/skillhost/internal/spelling"
 )
 
 // helperName makes the name of the sandbox's helper, which lives with the plugins.
@@ -68,12 +68,8 @@ func (c *Config) knows(skill string) bool {
 // skillNamed accepts go_read, goRead and Go-Read for go-read.
 func (c *Config) skillNamed(typed string) string {
 	known := c.knownSkills()
-	if i := slices.IndexFunc(known, func(name string) bool { return fold(name) == fold(typed) }); i >= 0 && !slices.Contains(known, typed) {
+	if i := slices.IndexFunc(known, func(name string) bool { return spelling.Same(name, typed) }); i >= 0 && !slices.Contains(known, typed) {
 		return known[i]
 	}
 	return typed
-}
-
-func fold(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", ""))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillhost/skillhost/internal/output"
+	"github.com/skillhost/skillhost/internal/plainjson"
 	"github.com/skillhost/skillhost/internal/schema"
 )
 
@@ -151,7 +152,7 @@ func (c *call) readJob(e *entry, offset int64, ready *bool) outcome {
 	if left := page.Size - page.Next; left > 0 {
 		status += fmt.Sprintf("; %d more bytes follow", left)
 	}
-	o.text, o.data = joinLines(append(parts, status+"]")), encode(data)
+	o.text, o.data = joinLines(append(parts, status+"]")), plainjson.Encode(data)
 	return o
 }
 
@@ -174,5 +175,5 @@ func (c *call) listJobs() outcome {
 		r := row{e.state(), e.tool, e.command}
 		rows, lines = append(rows, r), append(lines, fmt.Sprintf("%s %s: %s", r.ID, r.jobState, r.Command))
 	}
-	return outcome{text: cmp.Or(strings.Join(lines, "\n"), "There are no jobs."), data: encode(map[string][]row{"jobs": rows})}
+	return outcome{text: cmp.Or(strings.Join(lines, "\n"), "There are no jobs."), data: plainjson.Encode(map[string][]row{"jobs": rows})}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/skillhost/skillhost/internal/config"
 	"github.com/skillhost/skillhost/internal/schema"
+	"github.com/skillhost/skillhost/internal/spelling"
 )
 
 // LoadConfig reads a file in HCL, or in HCL's JSON syntax if its name ends in
@@ -212,7 +213,7 @@ func (c *Config) decodeEnabled(value any) {
 }
 
 func suggest(name string, known []string) string {
-	if nearest := schema.Nearest(name, known); nearest != "" {
+	if nearest, _ := spelling.Nearest(name, known); nearest != "" {
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	}
 	return "; known: " + strings.Join(known, ", ")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/skillhost/skillhost/internal/mask"
+	"github.com/skillhost/skillhost/internal/plainjson"
 	"github.com/skillhost/skillhost/internal/wire"
 	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
 )
@@ -115,7 +116,7 @@ func (c *call) detach() *Result {
 	if tool := c.jobTool(); tool != "" {
 		text += fmt.Sprintf(` Read it with %s {"action":"output","id":%q}, adding waitFor or waitPort to wait until it is ready. End it with "action":"stop".`, tool, c.id)
 	}
-	return c.assemble(outcome{text: text, data: encode(jobPage{jobState: jobState{ID: c.id, Running: true}})})
+	return c.assemble(outcome{text: text, data: plainjson.Encode(jobPage{jobState: jobState{ID: c.id, Running: true}})})
 }
 
 // jobTool names a tool that can read this call, from its own skill if that has one.

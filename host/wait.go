@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/skillhost/skillhost/internal/plainjson"
 	"github.com/skillhost/skillhost/internal/screen"
 )
 
@@ -53,7 +54,7 @@ func (c *call) newWait(e *entry, args jobArgs) (*wait, *Error) {
 	if args.WaitFor != "" {
 		var err error
 		if w.pattern, err = regexp.Compile("(?m)" + args.WaitFor); err != nil {
-			return nil, errorf(InvalidArguments, "waitFor is not a regular expression in RE2 syntax: %v; to match the text itself, use %s", err, encode(regexp.QuoteMeta(args.WaitFor)))
+			return nil, errorf(InvalidArguments, "waitFor is not a regular expression in RE2 syntax: %v; to match the text itself, use %s", err, plainjson.Encode(regexp.QuoteMeta(args.WaitFor)))
 		}
 	}
 	return w, nil

@@ -13,8 +13,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
+
+	"github.com/skillhost/skillhost/internal/plainjson"
+	"github.com/skillhost/skillhost/internal/screen"
 )
 
 // The values of [Record.Event].
@@ -69,9 +71,7 @@ func (r Record) encode() ([]byte, error) {
 	r.Tool, r.Reason, r.Message = clip(r.Tool), clip(r.Reason), clip(r.Message)
 	r.BlockedHosts, r.Warnings = clipList(r.BlockedHosts), clipList(r.Warnings)
 	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(r); err != nil {
+	if err := plainjson.WriteLine(&line, r); err != nil {
 		return nil, err
 	}
 	if line.Len() > maxLine {
@@ -84,7 +84,7 @@ func clip(text string) string {
 	if len(text) <= maxText {
 		return text
 	}
-	return fmt.Sprintf("%s... (%d bytes)", strings.ToValidUTF8(text[:maxText], ""), len(text))
+	return fmt.Sprintf("%s (%d bytes)", screen.Clip(text, maxText), len(text))
 }
 
 func clipList(list []string) (clipped []string) {

@@ -4,7 +4,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillhost/skillhost/host"
+	"github.com/skillhost/skillhost/internal/plainjson"
 	"github.com/skillhost/skillhost/internal/screen"
 	"github.com/skillhost/skillhost/internal/version"
 	"github.com/skillhost/skillhost/internal/wire"
@@ -134,11 +134,7 @@ func absolute(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
+func printJSON(value any) error { return plainjson.WriteLine(os.Stdout, value) }
 
 // printLines keeps text that came from a file, a plugin or a model from driving the terminal.
 func printLines(w io.Writer, text string) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillhost/skillhost/host"
 	"github.com/skillhost/skillhost/internal/access"
-	"github.com/skillhost/skillhost/internal/schema"
+	"github.com/skillhost/skillhost/internal/spelling"
 )
 
 // wantedPrograms lists what the enabled built-in skills start by name.
@@ -32,7 +32,7 @@ func wantedPrograms(config *host.Config) []string {
 func setting(config *host.Config, key string, otherwise ...string) []string {
 	for typed, value := range config.Skills.Settings["exec"] {
 		list, isList := value.([]any)
-		if !isList || schema.Nearest(typed, []string{key}) == "" {
+		if !isList || !spelling.Same(typed, key) {
 			continue
 		}
 		otherwise = nil

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/skillhost/skillhost/internal/spelling"
 )
 
 // entry is a value and its line: an object, a list or a scalar.
@@ -51,7 +53,7 @@ func (e *entry) find(key string) *entry {
 	}
 	var found *entry
 	for typed, member := range e.members {
-		if sameKey(typed, key) && (found == nil || member.line < found.line) {
+		if spelling.Same(typed, key) && (found == nil || member.line < found.line) {
 			found = member
 		}
 	}
@@ -60,11 +62,6 @@ func (e *entry) find(key string) *entry {
 		found = e.items[i].find(key)
 	}
 	return found
-}
-
-func sameKey(a, b string) bool {
-	bare := func(key string) string { return strings.ReplaceAll(strings.ReplaceAll(key, "_", ""), "-", "") }
-	return strings.EqualFold(bare(a), bare(b))
 }
 
 // set adds a member to an object, and keeps the first of two. path is the keys

@@ -3,6 +3,8 @@ package mask
 import (
 	"bytes"
 	"encoding/json"
+
+	"github.com/skillhost/skillhost/internal/plainjson"
 )
 
 // JSON masks the strings, keys and numbers of a JSON document, however they are
@@ -47,16 +49,7 @@ func (m *Masker) scalar(literal []byte) []byte {
 		text = string(literal)
 	}
 	if masked := m.String(text); masked != text {
-		return quote(masked)
+		return plainjson.Encode(masked)
 	}
 	return literal
-}
-
-// quote encodes s as a JSON string with no more escapes than it needs.
-func quote(s string) []byte {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(s) // a string always encodes, and a Buffer never fails
-	return bytes.TrimSuffix(b.Bytes(), []byte("\n"))
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/skillhost/skillhost/internal/plainjson"
 )
 
 // spellings lists the ways in which ordinary programs print secret.
@@ -31,7 +33,7 @@ func spellings(secret string) []string {
 // jsonSpellings covers the encoders of JavaScript, Go, Python and PHP, in that
 // order.
 func jsonSpellings(s string) []string {
-	minimal := string(quote(s))
+	minimal := string(plainjson.Encode(s))
 	minimal = minimal[1 : len(minimal)-1]
 	ascii := escapeRunes(minimal, func(r rune) bool { return r >= utf8.RuneSelf })
 	return []string{

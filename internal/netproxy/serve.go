@@ -28,16 +28,10 @@ const (
 	idleTimeout  = 90 * time.Second
 )
 
-// A List is a set of hosts that may be reached.
-type List = domains.List
-
-// ParseList is [domains.ParseList].
-func ParseList(entries []string) (List, error) { return domains.ParseList(entries) }
-
 // Options configure Serve. The zero value refuses every request.
 type Options struct {
 	// Allow names the hosts that may be reached.
-	Allow List
+	Allow domains.List
 	// Blocked, if set, hears of each refusal before the client does, possibly
 	// from several goroutines at once. The host has no port and is safe to
 	// print. The reason is a sentence that names the host and the remedy.

@@ -16,6 +16,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/skillhost/skillhost/internal/domains"
 )
 
 const public = "203.0.113.7"
@@ -37,7 +39,7 @@ func direct(*url.URL) (*url.URL, error) { return nil, nil }
 
 func (w *world) start(t *testing.T, allow string, upstream func(*url.URL) (*url.URL, error)) *world {
 	t.Helper()
-	list, err := ParseList(strings.Fields(allow))
+	list, err := domains.ParseList(strings.Fields(allow))
 	if err != nil {
 		t.Fatal(err)
 	}

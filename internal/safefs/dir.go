@@ -29,16 +29,6 @@ type Entry struct {
 	Type fs.FileMode
 }
 
-// OpenUnchecked opens a directory that no policy applies to, such as the
-// skill's own records. Its path must not come from a caller.
-func OpenUnchecked(path string) (*Dir, error) {
-	h, err := openRoot(path)
-	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: Cause(err)}
-	}
-	return &Dir{Path: path, h: h}, nil
-}
-
 // Unchecked returns the same handle without the policy, for a name that the
 // skill itself made up, such as a temporary file's. Close only one of the two.
 func (d *Dir) Unchecked() *Dir { return &Dir{Path: d.Path, h: d.h} }

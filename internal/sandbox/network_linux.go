@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skillhost/skillhost/internal/domains"
 	"github.com/skillhost/skillhost/internal/netproxy"
 	"github.com/skillhost/skillhost/internal/sandbox/loopback"
 	"github.com/skillhost/skillhost/internal/sandbox/wire"
@@ -65,12 +66,12 @@ type gate struct {
 	hosts, reasons []string
 }
 
-func (l *launcher) openGate(audience string, domains []string) (*gate, error) {
-	allow, err := netproxy.ParseList(domains)
+func (l *launcher) openGate(audience string, allowed []string) (*gate, error) {
+	allow, err := domains.ParseList(allowed)
 	if err != nil {
 		return nil, err
 	}
-	n, err := l.joinNetwork(fmt.Sprintf("%q %q", audience, domains))
+	n, err := l.joinNetwork(fmt.Sprintf("%q %q", audience, allowed))
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func (l *launcher) openGate(audience string, domains []string) (*gate, error) {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	g := &gate{network: n, address: listener.Addr(), domains: domains, close: func() { cancel(); l.leaveNetwork(n) }}
+	g := &gate{network: n, address: listener.Addr(), domains: allowed, close: func() { cancel(); l.leaveNetwork(n) }}
 	// If the proxy fails, the command has no way out, and says so itself.
 	go func() { _ = netproxy.Serve(ctx, listener, netproxy.Options{Allow: allow, Blocked: g.blocked}) }()
 	return g, nil

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/skillhost/skillhost/internal/plainjson"
+	"github.com/skillhost/skillhost/internal/screen"
 )
 
 // A message is read by a model with little room, so each part is bounded.
@@ -36,7 +39,7 @@ func (s *Schema) Arguments(raw []byte) (json.RawMessage, error) {
 	if err := s.validateRest(checked, c.secrets); err != nil {
 		return nil, err
 	}
-	return encode(checked), nil
+	return plainjson.Encode(checked), nil
 }
 
 func decodeArguments(raw []byte) (map[string]any, error) {
@@ -108,7 +111,7 @@ func sketch(n *node, value any, private bool) string {
 	if text, _ := scalarText(value); private || len(text) > maxRepeated {
 		return same
 	}
-	return string(encode(value))
+	return string(plainjson.Encode(value))
 }
 
 func sketchObject(n *node, object map[string]any, private bool) string {
@@ -119,7 +122,7 @@ func sketchObject(n *node, object map[string]any, private bool) string {
 		}
 		member := n.member(key)
 		undeclared := member == nil && n.properties != nil
-		fmt.Fprintf(&text, ", %s: %s", encode(clip(key, maxShown)), sketch(member, object[key], private || undeclared))
+		fmt.Fprintf(&text, ", %s: %s", plainjson.Encode(screen.Clip(key, maxShown)), sketch(member, object[key], private || undeclared))
 	}
 	return "{" + strings.TrimPrefix(text.String(), ", ") + "}"
 }

@@ -7,6 +7,10 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/skillhost/skillhost/internal/plainjson"
+	"github.com/skillhost/skillhost/internal/screen"
+	"github.com/skillhost/skillhost/internal/spelling"
 )
 
 // Problem is one mistake in a value. Message stands alone and names the key.
@@ -163,16 +167,16 @@ func (c *checker) name() string {
 		if s.index >= 0 {
 			fmt.Fprintf(&name, "[%d]", s.index)
 		} else {
-			name.WriteString("." + clip(s.key, maxShown))
+			name.WriteString("." + screen.Clip(s.key, maxShown))
 		}
 	}
-	return strconv.Quote(clip(strings.TrimPrefix(name.String(), "."), 2*maxShown))
+	return strconv.Quote(screen.Clip(strings.TrimPrefix(name.String(), "."), 2*maxShown))
 }
 
 // show words a wrong value: itself if that is short and safe, else its type.
 func (c *checker) show(value any) string {
 	if text, scalar := scalarText(value); scalar && len(text) <= maxShown && c.private == 0 && !c.full() {
-		return string(encode(value))
+		return string(plainjson.Encode(value))
 	}
 	return describe(kindOf(value))
 }
@@ -180,9 +184,9 @@ func (c *checker) show(value any) string {
 func (n *node) options() string {
 	var options []string
 	for _, option := range n.enum {
-		options = append(options, string(encode(option)))
+		options = append(options, string(plainjson.Encode(option)))
 	}
-	return clip(strings.Join(options, ", "), maxListed)
+	return screen.Clip(strings.Join(options, ", "), maxListed)
 }
 
 func (c *checker) nearestOption(n *node, value any) string {
@@ -194,7 +198,7 @@ func (c *checker) nearestOption(n *node, value any) string {
 	for i, option := range n.enum {
 		words[i], _ = option.(string)
 	}
-	if near := Nearest(typed, slices.DeleteFunc(words, func(word string) bool { return word == "" })); near != "" {
+	if near, _ := spelling.Nearest(typed, slices.DeleteFunc(words, func(word string) bool { return word == "" })); near != "" {
 		return fmt.Sprintf("; did you mean %q?", near)
 	}
 	return ""

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/skillhost/skillhost/internal/plainjson"
 )
 
 // coerce returns value as a type that n allows, if its meaning is certain.
@@ -127,7 +129,7 @@ func equal(a, b any) bool {
 		}
 		return other != "" && approximate(a) == approximate(other)
 	case []any, map[string]any:
-		return kindOf(a) == kindOf(b) && string(encode(a)) == string(encode(b))
+		return kindOf(a) == kindOf(b) && string(plainjson.Encode(a)) == string(plainjson.Encode(b))
 	}
 	return a == b
 }

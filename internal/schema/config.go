@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/skillhost/skillhost/internal/screen"
+	"github.com/skillhost/skillhost/internal/spelling"
 )
 
 const maxConfigProblems = 1000
@@ -54,8 +57,7 @@ func (n *node) canonical(key string) string {
 	if _, exact := n.properties[key]; exact || len(n.names) == 0 {
 		return key
 	}
-	folded := fold(key)
-	if i := slices.IndexFunc(n.names, func(name string) bool { return fold(name) == folded }); i >= 0 {
+	if i := slices.IndexFunc(n.names, func(name string) bool { return spelling.Same(name, key) }); i >= 0 {
 		return n.names[i]
 	}
 	return key
@@ -94,7 +96,7 @@ func (c *checker) joinBlocks(n *node, value any) any {
 		}
 		for _, key := range sortedKeys(object) {
 			if _, twice := joined[key]; twice {
-				c.reject(n, "sets %q twice; keep one", clip(key, maxShown))
+				c.reject(n, "sets %q twice; keep one", screen.Clip(key, maxShown))
 			}
 			joined[key] = object[key]
 		}

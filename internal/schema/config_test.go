@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/skillhost/skillhost/internal/plainjson"
 )
 
 type settings struct {
@@ -25,8 +27,8 @@ func checkConfig(t *testing.T, given, baseDir string) (map[string]any, []Problem
 		t.Fatal(err)
 	}
 	got, problems := compileFor[settings](t).Config(value, baseDir)
-	if !sameJSON(encode(value), given) {
-		t.Errorf("the input became %s", encode(value))
+	if !sameJSON(plainjson.Encode(value), given) {
+		t.Errorf("the input became %s", plainjson.Encode(value))
 	}
 	return got, problems
 }
@@ -35,8 +37,8 @@ func TestConfigSpellings(t *testing.T) {
 	got, problems := checkConfig(t, `{"TIMEOUT_MS":12345678901234567890,"stateDir":null,"Skills":{"go_read":{"a_b":1}},
 		"rule":[{"No_Push":[{"Args":"push"},{"decision":"DENY"}]}]}`, "")
 	want := `{"rule":{"No_Push":{"args":["push"],"decision":"deny"}},"skills":{"go_read":{"a_b":1}},"timeoutMs":12345678901234567890}`
-	if problems != nil || string(encode(got)) != want {
-		t.Errorf("got %s, %v", encode(got), problems)
+	if problems != nil || string(plainjson.Encode(got)) != want {
+		t.Errorf("got %s, %v", plainjson.Encode(got), problems)
 	}
 }
 
@@ -44,7 +46,7 @@ func TestConfigPaths(t *testing.T) {
 	home, base := t.TempDir(), t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
-	got, problems := checkConfig(t, `{"state_dir":"~","pluginDirs":["~/a","b/../c","x~",`+string(encode(home))+`]}`, base)
+	got, problems := checkConfig(t, `{"state_dir":"~","pluginDirs":["~/a","b/../c","x~",`+string(plainjson.Encode(home))+`]}`, base)
 	want := map[string]any{"stateDir": home, "plugin_dirs": []any{filepath.Join(home, "a"), filepath.Join(base, "c"), filepath.Join(base, "x~"), home}}
 	if problems != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v", got, problems)
@@ -71,8 +73,8 @@ func TestConfigReportsEverything(t *testing.T) {
 	if !reflect.DeepEqual(lines, want) {
 		t.Errorf("got\n%s", strings.Join(lines, "\n"))
 	}
-	if want := `{"plugin_dirs":[],"rule":{"a":{},"b":{},"c":{},"d":{"decision":"ask"}},"timeoutMs":1}`; string(encode(got)) != want {
-		t.Errorf("what is left is %s", encode(got))
+	if want := `{"plugin_dirs":[],"rule":{"a":{},"b":{},"c":{},"d":{"decision":"ask"}},"timeoutMs":1}`; string(plainjson.Encode(got)) != want {
+		t.Errorf("what is left is %s", plainjson.Encode(got))
 	}
 }
 

@@ -74,15 +74,6 @@ func nesting(raw []byte) (deepest int) {
 	return deepest
 }
 
-// encode writes a decoded tree again, with keys sorted.
-func encode(tree any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(tree) // what was decoded from JSON always encodes
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
-}
-
 func kindOf(value any) string {
 	switch value := value.(type) {
 	case string:
@@ -100,12 +91,4 @@ func kindOf(value any) string {
 		return kindInteger
 	}
 	return kindNull
-}
-
-// clip shortens text to at most limit bytes and a mark.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "..."
 }

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/skillhost/skillhost/internal/screen"
+	"github.com/skillhost/skillhost/internal/spelling"
 )
 
 // members is one object being checked.
@@ -74,7 +77,7 @@ func (c *checker) unknown(m members, key string) {
 	var near string
 	var sure bool
 	if !c.full() {
-		near, sure = nearest(key, m.schema.names)
+		near, sure = spelling.Nearest(key, m.schema.names)
 	}
 	c.report(func() string { return c.unknownMessage(m.schema, key, near) })
 	if _, taken := m.checked[near]; near == "" || taken || m.given[near] != nil || m.given[key] == nil {
@@ -93,7 +96,7 @@ func (c *checker) unknown(m members, key string) {
 }
 
 func (m members) has(property string) bool {
-	return slices.ContainsFunc(sortedKeys(m.given), func(key string) bool { return fold(key) == fold(property) })
+	return slices.ContainsFunc(sortedKeys(m.given), func(key string) bool { return spelling.Same(key, property) })
 }
 
 func (c *checker) unknownMessage(n *node, key, near string) string {
@@ -114,7 +117,7 @@ func (c *checker) unknownMessage(n *node, key, near string) string {
 	if known == nil {
 		return fmt.Sprintf("unknown %s %s; none is taken here", noun, c.name())
 	}
-	return fmt.Sprintf("unknown %s %s; the known ones are %s", noun, c.name(), clip(strings.Join(known, ", "), maxListed))
+	return fmt.Sprintf("unknown %s %s; the known ones are %s", noun, c.name(), screen.Clip(strings.Join(known, ", "), maxListed))
 }
 
 // spreadable checks a property such as env that has siblings env_<name>.

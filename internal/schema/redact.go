@@ -1,6 +1,11 @@
 package schema
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/skillhost/skillhost/internal/plainjson"
+	"github.com/skillhost/skillhost/internal/screen"
+)
 
 // What one audit line keeps of a call's arguments.
 const (
@@ -16,16 +21,16 @@ const (
 func (s *Schema) Redact(raw []byte) json.RawMessage {
 	given, err := decodeArguments(raw)
 	if err != nil {
-		return encode(size{len(raw)})
+		return plainjson.Encode(size{len(raw)})
 	}
 	root := &node{}
 	if s != nil {
 		root = s.root
 	}
 	r := redactor{room: maxStored}
-	stored := encode(r.object(root, given, true))
+	stored := plainjson.Encode(r.object(root, given, true))
 	if len(stored) > 4*maxStored {
-		return encode(size{len(raw)})
+		return plainjson.Encode(size{len(raw)})
 	}
 	return stored
 }
@@ -38,7 +43,7 @@ func sizeOf(value any) size {
 	if text, ok := value.(string); ok {
 		return size{len(text)}
 	}
-	return size{len(encode(value))}
+	return size{len(plainjson.Encode(value))}
 }
 
 // redactor counts the bytes of values that may still be stored.
@@ -92,9 +97,9 @@ func (r *redactor) object(n *node, object map[string]any, declaredOnly bool) any
 	stored := make(map[string]any, len(object))
 	for _, key := range scalarsFirst(object) {
 		if n.sensitive || declaredOnly && n.declared(key) == nil {
-			stored[clip(key, maxStoredKey)] = sizeOf(object[key])
+			stored[screen.Clip(key, maxStoredKey)] = sizeOf(object[key])
 		} else {
-			stored[clip(key, maxStoredKey)] = r.value(n.member(key), object[key])
+			stored[screen.Clip(key, maxStoredKey)] = r.value(n.member(key), object[key])
 		}
 	}
 	return stored

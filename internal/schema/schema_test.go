@@ -71,19 +71,6 @@ func TestEveryKeywordIsEnforced(t *testing.T) {
 	}
 }
 
-func TestNearest(t *testing.T) {
-	known := []string{"argv", "command", "cwd", "env", "envFile", "timeoutMs", "go-read", "go-write", "exec", "shell", "exec_run", "exec_job"}
-	for name, want := range map[string]string{
-		"timeout_ms": "timeoutMs", "timeout": "timeoutMs", "args": "argv", "cmd": "command", "comand": "command",
-		"working_dir": "cwd", "env_file": "envFile", "go_read": "go-read", "read": "go-read", "exce": "exec",
-		"exec_rn": "exec_run", "EXEC": "exec", "weather": "", "": "", "x": "", "-": "",
-	} {
-		if got := Nearest(name, known); got != want {
-			t.Errorf("Nearest(%q) = %q, want %q", name, got, want)
-		}
-	}
-}
-
 // No plugin's schema may take the host down.
 func FuzzCompile(f *testing.F) {
 	f.Add(withProperty(`{"$ref":"#/$defs/n","enum":[1],"items":[true],"pattern":"a"}`), `{"a":1}`)

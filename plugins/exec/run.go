@@ -2,13 +2,11 @@ package exec
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"strings"
 
-	"mvdan.cc/sh/v3/shell"
-
 	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/splitcall"
 	"github.com/skillhost/skillhost/sdk"
 	"github.com/skillhost/skillhost/sdk/run"
 )
@@ -44,26 +42,16 @@ func (c *config) planRun(ctx context.Context, call *sdk.Call, in runArgs) (sdk.P
 
 // checkProgram catches a whole command line given as the program.
 func checkProgram(call *sdk.Call, in runArgs) error {
-	const longestLine = 4096
 	switch {
 	case strings.TrimSpace(in.Command) == "":
 		return sdk.Errorf(sdk.InvalidArguments, `command is empty; name one program, as in {"command":"git","argv":["status"]}`)
-	case len(in.Command) > longestLine:
-		return sdk.Errorf(sdk.InvalidArguments, "command is %d bytes long; it takes one program, with the arguments in argv", len(in.Command))
-	case !strings.ContainsAny(in.Command, " \t\r\n") || isFile(call, in):
+	case len(in.Command) <= splitcall.MaxLine && (!splitcall.Suspect(in.Command) || isFile(call, in)):
 		return nil
 	}
-	words, err := shell.Split(in.Command)
-	if err != nil || len(words) == 0 {
-		return sdk.Errorf(sdk.InvalidArguments, "command takes one program, with its arguments in argv. There is no shell here, so make one call for each program, with no pipes or redirections")
-	}
-	var corrected strings.Builder
-	encoder := json.NewEncoder(&corrected)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(runArgs{Command: words[0], Argv: append(words[1:], in.Argv...), Cwd: in.Cwd, TimeoutMs: in.TimeoutMs, Background: in.Background}); err != nil {
-		return err
-	}
-	return sdk.Errorf(sdk.InvalidArguments, "command takes one program, with its arguments in argv. Call it as %s", strings.TrimSpace(corrected.String()))
+	// env and stdin are sensitive, so they are not repeated.
+	return splitcall.Refuse(in.Command, func(command string, argv []string) runArgs {
+		return runArgs{Command: command, Argv: append(argv, in.Argv...), Cwd: in.Cwd, TimeoutMs: in.TimeoutMs, Background: in.Background}
+	})
 }
 
 // isFile reports whether the command is a path that merely has spaces in it.

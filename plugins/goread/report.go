@@ -70,6 +70,10 @@ func missingHint(env *command.Env, cmd command.Command) string {
 	return "a relative path starts at " + env.Dir
 }
 
+func isShellOperator(word string) bool {
+	return slices.Contains([]string{"|", "||", "&&", ";", ">", ">>", "<", "2>&1", "2>/dev/null"}, word)
+}
+
 // joinLines starts each part that is not empty on a line of its own.
 func joinLines(parts ...string) (text string) {
 	for _, part := range parts {

@@ -2,14 +2,14 @@ package goread
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/skillhost/skillhost/internal/plainjson"
 	"github.com/skillhost/skillhost/internal/safefs"
+	"github.com/skillhost/skillhost/internal/splitcall"
 	"github.com/skillhost/skillhost/plugins/goread/internal/command"
 	"github.com/skillhost/skillhost/plugins/goread/internal/find"
 	"github.com/skillhost/skillhost/plugins/goread/internal/grep"
@@ -98,12 +98,12 @@ func (in runArgs) parse() (command.Command, error) {
 
 func (in runArgs) unknown() error {
 	typed := command.Clip(in.Command, 1000)
-	words, err := shell.Split(typed)
-	if err != nil || len(words) == 0 || parser(words[0]) == nil || slices.ContainsFunc(words, isShellOperator) {
+	if words := strings.Fields(typed); len(words) == 0 || parser(words[0]) == nil {
 		return sdk.Errorf(sdk.InvalidArguments, "command %q is not one of %s; give the name alone, with its arguments in argv and no pipes", typed, commandNames)
 	}
-	in.Command, in.Argv = words[0], append(words[1:], in.Argv...)
-	return sdk.Errorf(sdk.InvalidArguments, "command is the name alone, and its arguments go in argv: %s", in)
+	return splitcall.Refuse(in.Command, func(name string, argv []string) runArgs {
+		return runArgs{name, append(argv, in.Argv...), in.Cwd, in.Offset}
+	})
 }
 
 // splitHint is for a whole line that was sent as one argument.
@@ -114,18 +114,5 @@ func (in runArgs) splitHint() string {
 	if in.Argv, _ = shell.Split(in.Argv[0]); len(in.Argv) < 2 {
 		return ""
 	}
-	return "; each argument is an item of its own: " + in.String()
-}
-
-func isShellOperator(word string) bool {
-	return slices.Contains([]string{"|", "||", "&&", ";", ">", ">>", "<", "2>&1", "2>/dev/null"}, word)
-}
-
-// String is the call as JSON.
-func (in runArgs) String() string {
-	var call strings.Builder
-	encoder := json.NewEncoder(&call)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(in) // strings and numbers always encode
-	return command.Clip(strings.TrimSpace(call.String()), 2000)
+	return "; each argument is an item of its own: " + command.Clip(string(plainjson.Encode(in)), 2000)
 }

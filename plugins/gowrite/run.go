@@ -2,12 +2,9 @@ package gowrite
 
 import (
 	"context"
-	"encoding/json"
-	"strings"
-
-	"mvdan.cc/sh/v3/shell"
 
 	"github.com/skillhost/skillhost/internal/screen"
+	"github.com/skillhost/skillhost/internal/splitcall"
 	"github.com/skillhost/skillhost/plugins/gowrite/internal/commands"
 	"github.com/skillhost/skillhost/plugins/gowrite/internal/txn"
 	"github.com/skillhost/skillhost/sdk"
@@ -24,8 +21,10 @@ type runArgs struct {
 }
 
 func (s *skill) planRun(ctx context.Context, call *sdk.Call, in runArgs) (sdk.Plan, error) {
-	if err := checkSplit(in); err != nil {
-		return sdk.Plan{}, err
+	if splitcall.Suspect(in.Command) {
+		return sdk.Plan{}, splitcall.Refuse(in.Command, func(command string, argv []string) runArgs {
+			return runArgs{command, append(argv, in.Argv...), in.Cwd}
+		})
 	}
 	command, err := commands.Parse(in.Command, in.Argv)
 	if err != nil {
@@ -53,21 +52,4 @@ func (s *skill) planRun(ctx context.Context, call *sdk.Call, in runArgs) (sdk.Pl
 	})
 	plan.Commands = [][]string{argv}
 	return plan, err
-}
-
-// checkSplit catches a whole command line given as the command.
-func checkSplit(in runArgs) error {
-	const longestLine = 4096
-	if !strings.ContainsAny(in.Command, " \t\r\n") || len(in.Command) > longestLine {
-		return nil
-	}
-	words, err := shell.Split(in.Command)
-	if err != nil || len(words) == 0 {
-		return sdk.Errorf(sdk.InvalidArguments, "command takes one name, with its arguments in argv. There is no shell here, so make one call for each command, with no pipes or redirections")
-	}
-	corrected, err := json.Marshal(runArgs{words[0], append(words[1:], in.Argv...), in.Cwd})
-	if err != nil {
-		return err
-	}
-	return sdk.Errorf(sdk.InvalidArguments, "command takes one name, with its arguments in argv. Call it as %s", corrected)
 }

@@ -5,7 +5,6 @@ package gowrite
 import (
 	"context"
 	"path/filepath"
-	"strings"
 
 	"github.com/skillhost/skillhost/internal/access"
 	"github.com/skillhost/skillhost/internal/changes"
@@ -83,10 +82,7 @@ func reported(report txn.Report, text string) sdk.Result {
 
 func shorten(summary string) string {
 	const longest = 200
-	if len(summary) > longest {
-		summary = strings.ToValidUTF8(summary[:longest], "") + "..."
-	}
-	return screen.Escape(summary)
+	return screen.Escape(screen.Clip(summary, longest))
 }
 
 const undoDescription = "Take back a go-write call, by default the latest in this workspace; call it again to go further back. " +

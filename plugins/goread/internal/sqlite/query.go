@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/skillhost/skillhost/internal/plainjson"
 )
 
 // Table is a statement's result.
@@ -17,13 +19,7 @@ type Table struct {
 }
 
 // Line is a row, or the names of the columns, as one line of JSON.
-func Line(row any) string {
-	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(row) // cell returns only what JSON can hold
-	return line.String()
-}
+func Line(row any) string { return string(plainjson.Encode(row)) + "\n" }
 
 func (r Request) query(conn *sqlite3.Conn) (Table, error) {
 	if len(r.SQL) > maxSQL || strings.ContainsRune(r.SQL, 0) {

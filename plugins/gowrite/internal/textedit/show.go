@@ -36,18 +36,11 @@ func diff(before, after string) string {
 
 // display keeps tabs, so that a line can be copied into the next edit.
 func display(line string) string {
-	cells := strings.Split(clip(line), "\t")
+	cells := strings.Split(screen.Clip(line, lineBytes), "\t")
 	for i, cell := range cells {
 		cells[i] = screen.Escape(cell)
 	}
 	return strings.Join(cells, "\t")
-}
-
-func clip(line string) string {
-	if len(line) <= lineBytes {
-		return line
-	}
-	return strings.ToValidUTF8(line[:lineBytes], "") + "..."
 }
 
 // nearest describes the part of text that is most like old, in time that grows
@@ -137,7 +130,7 @@ func describe(lines, wanted []string, start int) string {
 		fmt.Fprintf(&b, "\n%6d\t%s", start+i+1, display(window[i]))
 	}
 	if differs < len(window) {
-		fmt.Fprintf(&b, "\nLine %d is %+q, but old has %+q", start+differs+1, clip(window[differs]), clip(wanted[differs]))
+		fmt.Fprintf(&b, "\nLine %d is %+q, but old has %+q", start+differs+1, screen.Clip(window[differs], lineBytes), screen.Clip(wanted[differs], lineBytes))
 		if squeeze(window[differs]) == squeeze(wanted[differs]) {
 			b.WriteString("; they differ only in spaces or tabs")
 		}

@@ -1,4 +1,5 @@
-package schema
+// Package spelling matches a name as it was typed to the one that was meant.
+package spelling
 
 import (
 	"slices"
@@ -8,16 +9,13 @@ import (
 	"github.com/agext/levenshtein"
 )
 
-// Nearest returns the known name that name was most likely meant to be, or ""
-// when nothing is close.
-func Nearest(name string, known []string) string {
-	near, _ := nearest(name, known)
-	return near
-}
+// maxName bounds the work of comparing. Nothing longer is a slip of the hand.
+const maxName = 120
 
-// nearest also reports whether the match is more than a guess from spelling.
-func nearest(name string, known []string) (near string, sure bool) {
-	if len(name) > 2*maxShown {
+// Nearest returns the known name that name was most likely meant to be, or ""
+// when nothing is close. It is sure if that is more than a guess from the letters.
+func Nearest(name string, known []string) (near string, sure bool) {
+	if len(name) > maxName {
 		return "", false
 	}
 	typed := fold(name)
@@ -74,6 +72,9 @@ func fold(name string) string {
 		return unicode.ToLower(r)
 	}, name)
 }
+
+// Same reports whether two names differ only in letter case, _ and -.
+func Same(a, b string) bool { return fold(a) == fold(b) }
 
 // synonyms maps names that models learned from other tools to ours, folded.
 func synonyms(name string) []string {
