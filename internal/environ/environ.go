@@ -3,9 +3,10 @@
 package environ
 
 import (
-	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/skillhost/skillhost/internal/mask"
 )
 
 // kept names what programs need in order to work: who and where the user is,
@@ -82,11 +83,7 @@ func Secrets(env, named []string) []string {
 		if slices.Contains(named, name) {
 			secrets = append(secrets, value)
 		}
-		if address, err := url.Parse(value); err == nil {
-			if password, _ := address.User.Password(); password != "" {
-				secrets = append(secrets, password)
-			}
-		}
+		secrets = append(secrets, mask.Passwords(value)...)
 	}
 	return secrets
 }

@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/skillhost/skillhost/internal/modebits"
 )
 
 const (
@@ -30,5 +32,5 @@ func (h handle) chmod(name string, mode fs.FileMode) error {
 	if info, err := h.lstat(name); err == nil && info.IsLink() {
 		return unix.EOPNOTSUPP
 	}
-	return unix.Fchmodat(h.fd, name, modeBits(mode), unix.AT_SYMLINK_NOFOLLOW)
+	return unix.Fchmodat(h.fd, name, modebits.Of(mode), unix.AT_SYMLINK_NOFOLLOW)
 }

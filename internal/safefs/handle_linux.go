@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/skillhost/skillhost/internal/modebits"
 )
 
 const (
@@ -71,7 +73,7 @@ func (h handle) appendEntries(entries []Entry, records []byte) []Entry {
 }
 
 func (h handle) chmod(name string, mode fs.FileMode) error {
-	err := unix.Fchmodat(h.fd, name, modeBits(mode), unix.AT_SYMLINK_NOFOLLOW)
+	err := unix.Fchmodat(h.fd, name, modebits.Of(mode), unix.AT_SYMLINK_NOFOLLOW)
 	if !errors.Is(err, unix.EOPNOTSUPP) && !errors.Is(err, unix.EPERM) {
 		return err
 	}
@@ -87,5 +89,5 @@ func (h handle) chmod(name string, mode fs.FileMode) error {
 	} else if infoOf(&st).IsLink() {
 		return unix.EOPNOTSUPP
 	}
-	return unix.Chmod("/proc/self/fd/"+strconv.Itoa(fd), modeBits(mode))
+	return unix.Chmod("/proc/self/fd/"+strconv.Itoa(fd), modebits.Of(mode))
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/skillhost/skillhost/internal/modebits"
 )
 
 const errMissing = unix.ENOENT
@@ -55,7 +57,7 @@ func (h handle) openDir(name string) (handle, error) {
 }
 
 func (h handle) openRegular(name string, flag int, perm fs.FileMode) (fd int, size int64, err error) {
-	fd, err = openat(h.fd, name, flag|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY, modeBits(perm))
+	fd, err = openat(h.fd, name, flag|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY, modebits.Of(perm))
 	if errors.Is(err, unix.ENXIO) {
 		return 0, 0, ErrSpecial
 	} else if err != nil {
@@ -97,7 +99,7 @@ func (h handle) readlink(name string) (string, error) {
 }
 
 func (h handle) mkdir(name string, perm fs.FileMode) error {
-	return unix.Mkdirat(h.fd, name, modeBits(perm))
+	return unix.Mkdirat(h.fd, name, modebits.Of(perm))
 }
 
 func (h handle) remove(name string, dir bool) error {

@@ -7,29 +7,17 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/skillhost/skillhost/internal/modebits"
 )
 
 //nolint:unconvert // the fields' types differ between systems
 func infoOf(st *unix.Stat_t) Info {
 	return Info{
-		Mode: fileMode(uint32(st.Mode)), Size: st.Size, Blocks: st.Blocks,
+		Mode: modebits.FileMode(uint32(st.Mode)) | fileType(uint32(st.Mode)), Size: st.Size, Blocks: st.Blocks,
 		ModTime: time.Unix(st.Mtim.Unix()), AccessTime: time.Unix(st.Atim.Unix()), ChangeTime: time.Unix(st.Ctim.Unix()),
 		Dev: uint64(st.Dev), Ino: st.Ino, Links: uint64(st.Nlink), UID: st.Uid, GID: st.Gid,
 	}
-}
-
-func fileMode(bits uint32) fs.FileMode {
-	mode := fs.FileMode(bits&0o777) | fileType(bits)
-	if bits&unix.S_ISUID != 0 {
-		mode |= fs.ModeSetuid
-	}
-	if bits&unix.S_ISGID != 0 {
-		mode |= fs.ModeSetgid
-	}
-	if bits&unix.S_ISVTX != 0 {
-		mode |= fs.ModeSticky
-	}
-	return mode
 }
 
 func fileType(bits uint32) fs.FileMode {
@@ -51,18 +39,4 @@ func fileType(bits uint32) fs.FileMode {
 	default:
 		return fs.ModeIrregular
 	}
-}
-
-func modeBits(mode fs.FileMode) uint32 {
-	bits := uint32(mode.Perm())
-	if mode&fs.ModeSetuid != 0 {
-		bits |= unix.S_ISUID
-	}
-	if mode&fs.ModeSetgid != 0 {
-		bits |= unix.S_ISGID
-	}
-	if mode&fs.ModeSticky != 0 {
-		bits |= unix.S_ISVTX
-	}
-	return bits
 }

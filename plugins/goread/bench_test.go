@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -78,7 +77,7 @@ func BenchmarkLargeFile(b *testing.B) {
 			for b.Loop() {
 				testenv.Want(b, run(h, argv...), "", "the needle")
 			}
-			b.ReportMetric(peakMegabytes(b, os.Getpid()), "peak-MB")
+			b.ReportMetric(peakMegabytes(b), "peak-MB")
 		})
 	}
 	b.Run("cat-4KB", func(b *testing.B) {
@@ -88,23 +87,16 @@ func BenchmarkLargeFile(b *testing.B) {
 	})
 }
 
-// peakMegabytes finds the go-read plugin at or below a process, and returns its peak resident size.
-func peakMegabytes(b *testing.B, pid int) (peak float64) {
-	if line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)); bytes.Contains(line, []byte("skillhost-go-read")) {
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+// peakMegabytes returns the go-read plugin's peak resident size.
+func peakMegabytes(b *testing.B) (peak float64) {
+	for _, plugin := range testenv.Descendants(b, os.Getpid(), "skillhost-go-read") {
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", plugin.PID))
 		check(b, err)
 		_, after, _ := strings.Cut(string(status), "VmHWM:")
-		_, err = fmt.Sscan(after, &peak)
+		var kilobytes float64
+		_, err = fmt.Sscan(after, &kilobytes)
 		check(b, err)
-	}
-	peak *= 1024 / 1e6
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			id, _ := strconv.Atoi(child)
-			peak = max(peak, peakMegabytes(b, id))
-		}
+		peak = max(peak, kilobytes*1024/1e6)
 	}
 	return peak
 }

@@ -49,7 +49,7 @@ type Env struct {
 
 // Fail reports a file that cannot be used, as "name: what: Reason", and raises the exit status.
 func (e *Env) Fail(status int, what string, err error) {
-	e.Complain(what + ": " + Reason(err))
+	e.Complain(what + ": " + reason(err))
 	e.FailSilently(status, err)
 }
 
@@ -97,8 +97,8 @@ func Stops(err error) bool {
 	return errors.Is(err, ErrFull) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
-// Reason words an error as C's strerror does.
-func Reason(err error) string {
+// reason words an error as C's strerror does.
+func reason(err error) string {
 	text := []rune(safefs.Cause(err).Error())
 	text[0] = unicode.ToUpper(text[0])
 	return string(text)

@@ -2,11 +2,11 @@ package find
 
 import (
 	"errors"
-	"io/fs"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/skillhost/skillhost/internal/modebits"
 	"github.com/skillhost/skillhost/plugins/goread/internal/list"
 	"github.com/skillhost/skillhost/plugins/goread/internal/pattern"
 )
@@ -158,23 +158,13 @@ func setDepth(depth *int, value string) (err error) {
 	return nil
 }
 
-func octal(mode fs.FileMode) uint64 {
-	bits := uint64(mode.Perm())
-	for i, bit := range []fs.FileMode{fs.ModeSticky, fs.ModeSetgid, fs.ModeSetuid} {
-		if mode&bit != 0 {
-			bits |= 0o1000 << i
-		}
-	}
-	return bits
-}
-
 func permTest(value string) (test, error) {
 	bits, err := strconv.ParseUint(strings.TrimLeft(value, "-/"), 8, 12)
 	if err != nil {
 		return nil, errors.New("give an octal mode, such as 644, -644 or /111")
 	}
 	return func(f *file) bool {
-		switch mode := octal(f.stat().Mode); value[0] {
+		switch mode := uint64(modebits.Of(f.stat().Mode)); value[0] {
 		case '-':
 			return mode&bits == bits
 		case '/':

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillhost/skillhost/internal/modebits"
 	"github.com/skillhost/skillhost/plugins/goread/internal/list"
 )
 
@@ -49,7 +50,7 @@ func directive(name string) field {
 		"k": func(f *file) string { return strconv.FormatInt((f.stat().Blocks+1)/2, 10) },
 		"d": func(f *file) string { return strconv.Itoa(f.Depth) },
 		"y": func(f *file) string { return string(list.Letter(f.Type)) },
-		"m": func(f *file) string { return strconv.FormatUint(octal(f.stat().Mode), 8) },
+		"m": func(f *file) string { return strconv.FormatUint(uint64(modebits.Of(f.stat().Mode)), 8) },
 		"M": func(f *file) string { return list.Mode(f.stat().Mode) },
 		"l": func(f *file) string { text, _ := f.Dir.Readlink(f.Name); return text },
 	}[name]

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"math"
 	"strconv"
+
+	"github.com/skillhost/skillhost/internal/modebits"
 )
 
 // Letter is a file's type as find's -type names it.
@@ -30,18 +32,11 @@ func Letter(mode fs.FileMode) byte {
 
 // Mode is a mode as ls -l shows it.
 func Mode(mode fs.FileMode) string {
-	text := []byte(mode.Perm().String())
+	kind := "-"
 	if !mode.IsRegular() {
-		text[0] = Letter(mode)
+		kind = string(Letter(mode))
 	}
-	for i, bit := range []fs.FileMode{fs.ModeSetuid, fs.ModeSetgid, fs.ModeSticky} {
-		if at := 3 * (i + 1); mode&bit != 0 && text[at] == 'x' {
-			text[at] = "sst"[i]
-		} else if mode&bit != 0 {
-			text[at] = "SST"[i]
-		}
-	}
-	return string(text)
+	return kind + modebits.Letters(modebits.Of(mode))
 }
 
 // human rounds a size up to two figures or a whole unit, as -h does.

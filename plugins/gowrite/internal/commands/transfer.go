@@ -49,7 +49,11 @@ func (t transfer) each(r *run, do func(source, destination string) bool) {
 		} else if err == nil {
 			err = syscall.ENOENT
 		}
-		r.fail(err, "target %s%s", map[bool]string{true: "directory "}[t.Has("t")], quote(t.target))
+		what := "target"
+		if t.Has("t") {
+			what = "target directory"
+		}
+		r.fail(err, "%s %s", what, quote(t.target))
 	}
 }
 

@@ -8,12 +8,14 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/skillhost/skillhost/internal/modebits"
 )
 
-// The bits above the permissions.
 const (
+	// SetID is the setuid and setgid bits.
 	SetID  uint32 = 0o6000
-	Sticky uint32 = 0o1000
+	sticky uint32 = 0o1000
 	all    uint32 = 0o7777
 )
 
@@ -49,7 +51,7 @@ func Parse(text string) (Change, error) {
 		who := bitsOf(match[1], map[rune]uint32{'u': 0o4700, 'g': 0o2070, 'o': 0o1007, 'a': all})
 		for _, op := range operation.FindAllString(match[2], -1) {
 			letters := op[1:]
-			bits := bitsOf(letters, map[rune]uint32{'r': 0o444, 'w': 0o222, 'x': 0o111, 's': SetID, 't': Sticky})
+			bits := bitsOf(letters, map[rune]uint32{'r': 0o444, 'w': 0o222, 'x': 0o111, 's': SetID, 't': sticky})
 			change = append(change, action{who: who, op: op[0], letters: letters, bits: bits})
 		}
 	}
@@ -107,16 +109,5 @@ func (a action) value(mode uint32, isDir bool) uint32 {
 
 // String writes a mode as chmod -v does: 0755 (rwxr-xr-x).
 func String(mode uint32) string {
-	letters := []byte("rwxrwxrwx")
-	for i := range letters {
-		if mode&(0o400>>i) == 0 {
-			letters[i] = '-'
-		}
-	}
-	for class, pair := range []string{"Ss", "Ss", "Tt"} {
-		if mode&(0o4000>>class) != 0 {
-			letters[3*class+2] = pair[mode>>(6-3*class)&1]
-		}
-	}
-	return fmt.Sprintf("%04o (%s)", mode, letters)
+	return fmt.Sprintf("%04o (%s)", mode, modebits.Letters(mode))
 }

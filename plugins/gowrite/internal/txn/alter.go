@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/skillhost/skillhost/internal/modebits"
 	"github.com/skillhost/skillhost/internal/safefs"
 	"github.com/skillhost/skillhost/plugins/gowrite/internal/filemode"
 	"github.com/skillhost/skillhost/plugins/gowrite/internal/journal"
@@ -127,7 +128,7 @@ func (t *Tx) alter(e Entry, mode uint32, accessed, modified time.Time) error {
 		}
 		return t.take(journal.Step{Op: journal.Attr, After: after}, old, func() error {
 			if mode != old.Mode {
-				if err := p.Dir.Chmod(p.Name, fileMode(mode)); err != nil {
+				if err := p.Dir.Chmod(p.Name, modebits.FileMode(mode)); err != nil {
 					return err
 				}
 			}

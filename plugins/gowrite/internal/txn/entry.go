@@ -1,11 +1,11 @@
 package txn
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/skillhost/skillhost/internal/modebits"
 	"github.com/skillhost/skillhost/internal/safefs"
 	"github.com/skillhost/skillhost/plugins/gowrite/internal/journal"
 )
@@ -72,12 +72,7 @@ func withTime(n journal.Node, t time.Time) journal.Node {
 }
 
 func nodeOf(info safefs.Info) journal.Node {
-	n := withTime(journal.Node{Kind: journal.Special, Mode: uint32(info.Mode.Perm()), UID: int(info.UID), GID: int(info.GID)}, info.ModTime)
-	for i, flag := range highBits() {
-		if info.Mode&flag != 0 {
-			n.Mode |= 0o1000 << i
-		}
-	}
+	n := withTime(journal.Node{Kind: journal.Special, Mode: modebits.Of(info.Mode), UID: int(info.UID), GID: int(info.GID)}, info.ModTime)
 	switch {
 	case info.IsDir():
 		n.Kind = journal.Dir
@@ -87,16 +82,4 @@ func nodeOf(info safefs.Info) journal.Node {
 		n.Kind, n.Size = journal.File, info.Size
 	}
 	return n
-}
-
-func highBits() [3]fs.FileMode { return [3]fs.FileMode{fs.ModeSticky, fs.ModeSetgid, fs.ModeSetuid} }
-
-func fileMode(bits uint32) fs.FileMode {
-	mode := fs.FileMode(bits).Perm()
-	for i, flag := range highBits() {
-		if bits&(0o1000<<i) != 0 {
-			mode |= flag
-		}
-	}
-	return mode
 }

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/skillhost/skillhost/internal/modebits"
 	"github.com/skillhost/skillhost/internal/safefs"
 	"github.com/skillhost/skillhost/plugins/gowrite/internal/filemode"
 	"github.com/skillhost/skillhost/plugins/gowrite/internal/journal"
@@ -167,7 +168,7 @@ func (t *Tx) dress(dir *safefs.Dir, d draft, old Entry) error {
 		}
 	}
 	if d.Kind != journal.Link {
-		err = dir.Chmod(t.tempName, fileMode(d.Mode))
+		err = dir.Chmod(t.tempName, modebits.FileMode(d.Mode))
 	}
 	if err == nil && !d.modified.IsZero() {
 		err = dir.Chtimes(t.tempName, time.Time{}, d.modified)

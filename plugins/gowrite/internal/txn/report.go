@@ -28,7 +28,10 @@ func (t *Tx) report() Report {
 	var all changes.Changes
 	for path, c := range t.touched {
 		name := func(kind journal.Kind) string {
-			return t.display(path) + map[journal.Kind]string{journal.Dir: "/"}[kind]
+			if kind == journal.Dir {
+				return t.display(path) + "/"
+			}
+			return t.display(path)
 		}
 		if c.before != journal.Absent && c.after != journal.Absent && (c.before == journal.Dir) == (c.after == journal.Dir) {
 			all.Modified = append(all.Modified, name(c.after))
