@@ -67,7 +67,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the config `FILE` (default: $SKILLHOST_CONFIG, else skillhost/config.hcl in your config directory)")
 	root.PersistentFlags().StringVar(&a.workspace, "workspace", "", "the `DIR` that the agent works in (default: the config's, else the current directory)")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, err) })
+	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		a.callCommand(), a.runCommand(), a.toolsCommand(), a.explainCommand(), a.mcpCommand(), a.dashboardCommand(),
 		a.validateCommand(), a.doctorCommand(), a.initCommand(), a.auditCommand(), versionCommand(),
