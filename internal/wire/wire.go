@@ -25,8 +25,9 @@ const (
 
 	// MaxMessage leaves room for 16 MiB of arguments to grow when they are re-encoded.
 	MaxMessage = 64 << 20
-	// MaxChunk keeps an Output message, with its framing, inside gRPC's 256 KiB buffers.
-	MaxChunk = 256<<10 - 64
+	// MaxChunk keeps an Output message, with its framing, inside gRPC's 32 KiB
+	// buffers. The next size is 1 MiB, all of which is cleared for each message.
+	MaxChunk = 32<<10 - 64
 	// Window is a stream's flow-control window. A fixed one spares every call
 	// gRPC's bandwidth probes, and bounds what a slow reader holds.
 	Window = 1 << 20
