@@ -6,7 +6,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -20,7 +22,7 @@ const maxMessage = 40 << 20
 
 // ServeStdio serves one client on stdin and stdout, until it hangs up or ctx ends.
 func ServeStdio(ctx context.Context, h *host.Host) error {
-	err := newServer(ctx, h).Run(ctx, &mcp.StdioTransport{MaxLineLength: maxMessage})
+	err := newServer(ctx, h).Run(ctx, newStdio(os.Stdin, os.Stdout))
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -40,13 +42,26 @@ func newServer(life context.Context, h *host.Host) *mcp.Server {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	for _, t := range h.Tools() {
-		m.AddTool(&mcp.Tool{
+		addTool(m, mcp.Tool{
 			Name: t.Name, Description: t.Description, InputSchema: t.InputSchema,
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, DestructiveHint: new(!t.ReadOnly), OpenWorldHint: new(t.OpenWorld)},
 		}, s.handle)
 	}
 	m.AddReceivingMiddleware(s.routeUnlisted(h.Tools()))
 	return m
+}
+
+// addTool lists a tool whose schema the SDK panics on, as it does on a misused
+// x-mcp-header, with that schema as text. The host checks the arguments anyway.
+func addTool(m *mcp.Server, tool mcp.Tool, handler mcp.ToolHandler) {
+	defer func() {
+		if recover() != nil {
+			tool.Description += fmt.Sprintf("\nThe JSON Schema of its arguments: %s", tool.InputSchema)
+			tool.InputSchema = json.RawMessage(`{"type":"object"}`)
+			m.AddTool(&tool, handler)
+		}
+	}()
+	m.AddTool(&tool, handler)
 }
 
 type nameKey struct{}
