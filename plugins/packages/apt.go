@@ -6,6 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skillhost/skillhost/internal/session"
+	"github.com/skillhost/skillhost/sdk"
 )
 
 type apt struct {
@@ -65,8 +68,27 @@ func (m *apt) argv(specs []spec, options ...string) []string {
 	return slices.Concat([]string{m.get, "install", "-q", "-y", "--no-remove", exactNames}, options, []string{"--"}, texts(specs))
 }
 
+// apply tries once more with fresh lists if a download failed: mirrors drop a
+// version as soon as it is superseded, and old lists still name it.
 func (m *apt) apply(ctx context.Context, specs []spec) error {
-	return m.locking(ctx, "Dir::Cache::Archives", m.install(specs))
+	install := func() error { return m.locking(ctx, "Dir::Cache::Archives", m.install(specs)) }
+	if err := install(); sdk.CodeOf(err) != sdk.Exit || !m.lacksArchives(ctx, specs) {
+		return err
+	}
+	if err := m.refresh(ctx); err != nil {
+		return err
+	}
+	return install()
+}
+
+// aptDownloads matches the lines of --print-uris.
+var aptDownloads = regexp.MustCompile(`(?m)^'`)
+
+func (m *apt) lacksArchives(ctx context.Context, specs []spec) bool {
+	exit := session.From(ctx).Exit
+	defer func() { session.From(ctx).Exit = exit }() // the result reports the install, not this query
+	out, err := m.ask(ctx, m.argv(specs, "--print-uris")...)
+	return err == nil && aptDownloads.MatchString(out)
 }
 
 // locking waits for the lock in the directory that key names. apt itself waits

@@ -153,6 +153,22 @@ func TestInstallThroughSudo(t *testing.T) {
 	})
 }
 
+func TestAnArchitectureCannotSpellAnotherName(t *testing.T) {
+	f := newFixture(t, "dnf", true, `allowlist = ["sht-lib"]`)
+	f.install(host.NotFound, named("sht-lib:11"), "no package sht-lib:11")
+	f.wantFiles()
+	f.install("", named("sht-lib:noarch"), "sht-lib 1.0-1")
+}
+
+func TestListsThatNameAFileWhichIsGone(t *testing.T) {
+	f := newFixture(t, "apt", true, "")
+	f.run(f.path("bin/apt-get"), "update")
+	f.run("mv", "repo/sht-lib.deb", "repo/sht-lib-new.deb")
+	f.run("sed", "-i", "s/sht-lib.deb/sht-lib-new.deb/", "repo/Packages")
+	f.run("touch", "-d", "1 minute", "repo/Packages")
+	f.install("", named("sht-lib"), "sht-lib 1.0-1")
+}
+
 func TestWithoutRoot(t *testing.T) {
 	f := newFixture(t, "apt", false, `allowlist = ["sht-*"]`)
 	f.install(host.Denied, named("sht-app"), "skills.package.sudo")

@@ -60,7 +60,11 @@ func parseList(text, mark string) []pkg {
 }
 
 // satisfies lets a version leave out its epoch and release, as dnf and pacman do.
+// The architecture counts too: dnf is asked for python3:11 as python3.11, another package.
 func (s spec) satisfies(p pkg) bool {
+	if s.arch != "" && !slices.Contains([]string{s.arch, "", "all"}, p.arch) {
+		return false
+	}
 	_, plain, _ := strings.Cut(p.Version, ":")
 	return p.Name == s.name && (s.version == "" || slices.ContainsFunc([]string{p.Version, plain}, func(v string) bool {
 		return v == s.version || strings.HasPrefix(v, s.version+"-")

@@ -25,6 +25,7 @@ func samples() []sample {
 		{name: "sht-g++"},
 		{name: "sht-rival", replaces: "sht-lib"},
 		{name: "sht-with-a-name-that-is-much-too-long-for-one-column-of-a-table"},
+		{name: "sht-lib.11"},
 	}
 }
 
