@@ -172,6 +172,21 @@ func TestAToolThatIgnoresStopIsAbandoned(t *testing.T) {
 	h.Must("odd_act", args{"do": "echo"})
 }
 
+func TestAFrozenPluginIsReplaced(t *testing.T) {
+	t.Parallel()
+	h := testenv.Start(t, withPlugin("frozen", oddPlugin(t, "frozen"), ""))
+	ctx, cancel := context.WithCancel(t.Context())
+	r := h.Call(ctx, "frozen_act", []byte(`{"do":"hang"}`), host.StreamOutput(onWrite(func() {
+		for _, p := range testenv.Descendants(t, os.Getpid(), "skillhost-frozen") {
+			_ = syscall.Kill(p.PID, syscall.SIGSTOP)
+		}
+		cancel()
+	}), nil))
+	testenv.Want(t, r, host.Canceled)
+	testenv.Eventually(t, "the plugin is given up", func() bool { return h.Skills()[0].Err != nil })
+	h.Must("frozen_act", args{"do": "echo"})
+}
+
 func TestLongPaths(t *testing.T) {
 	testenv.Bin(t)
 	long := filepath.Join(t.TempDir(), strings.Repeat("d", 200))

@@ -1,12 +1,14 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/skillhost/skillhost/internal/launch"
@@ -164,7 +166,22 @@ func (s *skill) lost(p *launch.Plugin, cause error) (died bool, err error) {
 		s.noticeExit()
 		return true, fmt.Errorf("the %s plugin (%s) %s", s.name, s.path, p.Obituary())
 	case <-time.After(noticeTime):
+		s.checkPulse(p)
 		return false, fmt.Errorf("the %s plugin (%s) broke off the call: %s", s.name, s.path, status.Convert(cause).Message())
+	}
+}
+
+// checkPulse ends a plugin that runs but no longer serves, so that the next call starts another.
+func (s *skill) checkPulse(p *launch.Plugin) {
+	ctx, cancel := context.WithTimeout(s.host.life, stopGrace)
+	defer cancel()
+	if code := status.Code(p.Health(ctx)); code != codes.Unavailable && code != codes.DeadlineExceeded {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.noticeExit(); s.plugin == p && s.host.life.Err() == nil {
+		s.fail(errors.New("stopped answering, and was ended"))
 	}
 }
 

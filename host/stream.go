@@ -134,6 +134,7 @@ func (c *call) askForPlan() (died bool, failure *Error) {
 
 func (c *call) lost(cause error) (died bool, failure *Error) {
 	if err := c.interrupted(); err != nil {
+		go c.tool.skill.checkPulse(c.stream.plugin) // it did not answer Stop
 		return false, err
 	}
 	died, err := c.tool.skill.lost(c.stream.plugin, cause)
