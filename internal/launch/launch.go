@@ -75,8 +75,8 @@ func (p *Plugin) clientConfig(spec Spec) *plugin.ClientConfig {
 		AutoMTLS:         runtime.GOOS == "windows",
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: spec.Plugin.SocketDir},
 		Logger:           hclog.NewNullLogger(),
-		SyncStdout:       p.process.words,
-		SyncStderr:       p.process.words,
+		SyncStdout:       p.process.words.source(),
+		SyncStderr:       p.process.words.source(),
 		RunnerFunc: func(_ hclog.Logger, cmd *exec.Cmd, socketDir string) (runner.Runner, error) {
 			p.process.prepare(cmd.Env, socketDir)
 			return p.process, nil

@@ -34,8 +34,13 @@ type words struct {
 	panicked bool
 }
 
+// source masks one stream before it is cut into lines, since a secret may span several.
+func (w *words) source() *mask.Writer { return w.masker.Writer(w) }
+
 func (w *words) drain(r io.Reader) {
-	_, _ = io.CopyBuffer(w, struct{ io.Reader }{r}, make([]byte, 4096))
+	masked := w.source()
+	_, _ = io.CopyBuffer(masked, struct{ io.Reader }{r}, make([]byte, 4096))
+	_ = masked.Close(true)
 	_, _ = w.Write([]byte("\n"))
 }
 
@@ -45,7 +50,7 @@ func (w *words) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
 		w.line = append(w.line, piece[:min(len(piece), maxLine-len(w.line))]...)
 		if bytes.HasSuffix(piece, []byte("\n")) {
-			w.record(w.masker.String(strings.TrimSpace(string(w.line))))
+			w.record(strings.TrimSpace(string(w.line)))
 			w.line = w.line[:0]
 		}
 	}
