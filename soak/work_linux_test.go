@@ -80,12 +80,12 @@ func (u *turn) chooseChore() func(*turn) {
 }
 
 // shell runs a line with the turn's token in place of %s.
-func (u *turn) shell(line string, more args, code host.Code, phrase string) *host.Result {
+func (u *turn) shell(line string, more args, code host.Code, phrase string) {
 	if more == nil {
 		more = args{}
 	}
 	more["command"] = strings.ReplaceAll(line, "%s", u.token)
-	return u.want("shell_run_command", more, code, phrase)
+	u.want("shell_run_command", more, code, phrase)
 }
 
 func offline(u *turn) {
