@@ -18,6 +18,9 @@ type mkdir struct {
 
 func parseMkdir(args []string) (func(*run), error) {
 	line, err := parseLine(getopt.Spec{"p|parents", "v|verbose", "m|mode="}, args, 1, `["-p","src/app"]`)
+	if err != nil {
+		return nil, err
+	}
 	m := mkdir{parents: line.Has("p"), verbose: line.Has("v")}
 	if text, given := line.Value("m"); given {
 		m.mode, err = parseMode(text)

@@ -67,7 +67,11 @@ func (s rsync) run(r *run) {
 	if r.status == 1 {
 		r.status = rsyncPartial
 	}
-	r.say(s.verbose && r.Err() == nil, "\ntotal size is %s%s", s.number(size), map[bool]string{true: " (DRY RUN)"}[s.dryRun])
+	total := s.number(size)
+	if s.dryRun {
+		total += " (DRY RUN)"
+	}
+	r.say(s.verbose && r.Err() == nil, "\ntotal size is %s", total)
 }
 
 // top lists the source. With a trailing slash, a directory stands for its

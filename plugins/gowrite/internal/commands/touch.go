@@ -2,7 +2,6 @@ package commands
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"strings"
 	"syscall"
@@ -20,6 +19,9 @@ type touch struct {
 
 func parseTouch(args []string) (func(*run), error) {
 	line, err := parseLine(getopt.Spec{"a", "m", "c|no-create", "d|date=", "t=", "r|reference="}, args, 1, `["notes.txt"]`)
+	if err != nil {
+		return nil, err
+	}
 	t := touch{Line: line}
 	if date, given := line.Value("d"); given {
 		t.when, err = parseDate(date, time.Now())
@@ -27,7 +29,7 @@ func parseTouch(args []string) (func(*run), error) {
 		t.when, err = parseStamp(stamp, time.Now())
 	}
 	if line.Has("r") && line.Last("d", "t") != "" || line.Has("d") && line.Has("t") {
-		err = fmt.Errorf("give the time by only one of -d, -t and -r")
+		err = errors.New("give the time by only one of -d, -t and -r")
 	}
 	return t.run, err
 }
