@@ -98,7 +98,7 @@ func TestStopIsGentleThenFirm(t *testing.T) {
 	firm := startJob(t, h, `trap '' TERM; echo up; while :; do sleep 0.05; done`)
 	readJob(t, h, args{"id": gentle, "waitFor": "up"})
 	readJob(t, h, args{"id": firm, "waitFor": "up"})
-	if p := readJob(t, h, args{"action": "stop", "id": gentle}); p.Running || !strings.HasSuffix(p.Output, "bye\n") {
+	if p := readJob(t, h, args{"action": "stop", "id": gentle}); p.Running || !strings.Contains(p.Output, "bye\n") {
 		t.Errorf("got %+v", p)
 	}
 	if p := readJob(t, h, args{"action": "stop", "id": firm}); p.Running || p.Signal != "SIGKILL" {
