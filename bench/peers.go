@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -73,7 +74,7 @@ func (p *peers) install() error {
 	}
 	p.registry = strings.TrimSpace(registry)
 	lock, _ := peerFiles.ReadFile("peers/package-lock.json") // embedded
-	stamp, want := p.module(".installed"), append(lock, registry...)
+	stamp, want := p.module(".installed"), slices.Concat(lock, []byte(registry))
 	if got, _ := os.ReadFile(stamp); bytes.Equal(got, want) {
 		return nil
 	}

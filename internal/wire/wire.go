@@ -15,11 +15,12 @@ const (
 	Version = 1
 	// PluginName is the one entry in go-plugin's plugin set.
 	PluginName = "skill"
-	// CookieKey and CookieValue tell a plugin that a host started it.
-	CookieKey   = "SKILLHOST_PLUGIN"
+	// CookieKey names the variable that tells a plugin that a host started it.
+	CookieKey = "SKILLHOST_PLUGIN"
+	// CookieValue is what that variable holds.
 	CookieValue = "skill"
 
-	// EmbeddedArg, followed by a skill's name, asks a program that carries the
+	// EmbeddedArg comes before a skill's name, and asks a program that carries the
 	// built-in skills to serve that one.
 	EmbeddedArg = "--skillhost-embedded"
 
