@@ -13,7 +13,7 @@ func (r *ring) oldest() int64 { return r.total - int64(len(r.buf)) }
 func (r *ring) write(p []byte, limit int) {
 	if fits := min(len(p), limit-len(r.buf)); fits > 0 {
 		if need := len(r.buf) + fits; need > cap(r.buf) {
-			r.buf = append(make([]byte, 0, min(limit, max(need, 4*cap(r.buf)))), r.buf...)
+			r.buf = append(make([]byte, 0, min(limit, max(need, 2*cap(r.buf)))), r.buf...)
 		}
 		r.buf = append(r.buf, p[:fits]...)
 		r.total += int64(fits)
