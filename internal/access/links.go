@@ -3,6 +3,8 @@ package access
 import (
 	"errors"
 	"io/fs"
+	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -79,6 +81,10 @@ func (c linkCache) readlink(parent, path string) string {
 
 // Absent reports whether resolving the rules found nothing at an entry's path.
 func (r *Rules) Absent(path string) bool { return r.links[path].absent }
+
+// Visited lists every path that was looked at to resolve the rules. Whoever
+// can replace one can change what they mean.
+func (r *Rules) Visited() iter.Seq[string] { return maps.Keys(r.links) }
 
 func splitRoot(path string) (root, rest string) {
 	volume := filepath.VolumeName(path)

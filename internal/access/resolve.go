@@ -10,7 +10,7 @@ import (
 func (p Policy) Resolve(subject Subject) *Rules {
 	const usual = 64 // entries, and about as many paths on the way to them
 	b := builder{&Rules{subject: subject, entries: make([]Entry, 0, usual), links: make(linkCache, usual)}}
-	b.Workspace, _ = b.links.follow(p.Workspace)
+	b.placeWorkspace(p)
 	b.addGrants(p)
 	b.addRepository(p.ReadOnly)
 	if p.Home != "" {
@@ -41,6 +41,24 @@ func credentialStores() []string {
 }
 
 type builder struct{ *Rules }
+
+// placeWorkspace follows no link inside a grant, where a tool could have put
+// one in the workspace's place. The workspace then grants nothing.
+func (b *builder) placeWorkspace(p Policy) {
+	var links []string
+	b.Workspace, links = b.links.follow(p.Workspace)
+	for _, link := range links {
+		// A read-only skill gets the others' write grants as read grants.
+		for _, grant := range slices.Concat(p.Write, p.Read) {
+			if dir, _ := b.links.follow(grant); Within(dir, link) {
+				b.Workspace = link
+				b.Warnings = append(b.Warnings, fmt.Sprintf(
+					"the workspace is not followed through the link %q, which tools could repoint; put the directory back, or name the link's target instead", link))
+				return
+			}
+		}
+	}
+}
 
 // addGrants leaves out a grant that passes through a link which the agent
 // could have made: pointing that link elsewhere would widen the policy.

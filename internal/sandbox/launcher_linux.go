@@ -64,7 +64,7 @@ func startLauncher(o Options, isolated bool) (*launcher, error) {
 // the kernel ends every plugin and command when it ends.
 func isolation(uids, gids []syscall.SysProcIDMap) *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{
-		Setsid: true, Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWIPC,
+		Setsid: true, Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWPID,
 		UidMappings: uids, GidMappings: gids,
 		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP, unix.CAP_SYS_PTRACE, unix.CAP_DAC_OVERRIDE},
 	}

@@ -136,12 +136,14 @@ type rig struct {
 	start   func()
 }
 
-func newRig(t *testing.T, without string) *rig {
+func newRig(t *testing.T, without string) *rig { return newRigIn(t, "", without) }
+
+func newRigIn(t *testing.T, parent, without string) *rig {
 	t.Helper()
 	t.Parallel()
 	self, err := os.Executable()
 	must(t, err)
-	root, err := os.MkdirTemp("", "rig")
+	root, err := os.MkdirTemp(parent, "rig")
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	root = access.RealPath(root)

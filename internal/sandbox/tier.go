@@ -188,6 +188,9 @@ func (t *terms) checkFiles() error {
 	if l.Read != nil && t.landlock == 0 || l.Write != nil && !t.holdsFiles() {
 		return refusef("capabilities cannot be enforced, because %s", t.lacks())
 	}
+	if path, dir := l.Locked(); path != "" && t.holdsFiles() {
+		return refusef("nothing was run: %q cannot be guarded while %q cannot be searched; the operator can mend that with chmod u+x", path, dir)
+	}
 	if t.namespaces {
 		return nil
 	}

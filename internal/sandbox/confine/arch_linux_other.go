@@ -4,5 +4,3 @@ package confine
 
 // auditArch is 0 where the filter's layout has not been checked, which turns seccomp off.
 const auditArch = 0
-
-func forkCalls() []uint32 { return nil }

@@ -85,6 +85,8 @@ func (r *ruleset) rights(right wire.Right) uint64 {
 	switch right {
 	case wire.Write:
 		return r.handled &^ deviceRights
+	case wire.Share:
+		return r.handled &^ (deviceRights | unix.LANDLOCK_ACCESS_FS_REFER)
 	case wire.Read:
 		return readRights
 	default:

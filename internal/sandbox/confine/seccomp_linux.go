@@ -80,17 +80,19 @@ func guardSupervisor(p *program, plan wire.Plan) {
 	}
 	p.on(unix.SYS_PRLIMIT64, oneOf(0, allow, 0), always(refuse))
 	if !plan.Namespaces { // System V objects would be those of the whole machine
-		p.always(refuse, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL)
+		p.always(refuse, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL,
+			unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL)
 	}
 }
 
+// guardForks counts a process by the first call that glibc or musl makes in
+// it. To hand over the fork itself would let a signal fail it with EINTR, and
+// dash gives up when SIGCHLD does that.
 func guardForks(p *program, counted bool) {
-	if !counted {
-		p.on(unix.SYS_CLONE, anyBit(0, newNamespace, refuse))
-		return
+	p.on(unix.SYS_CLONE, anyBit(0, newNamespace, refuse))
+	if counted {
+		p.always(handOver, unix.SYS_SET_ROBUST_LIST, unix.SYS_SET_TID_ADDRESS)
 	}
-	p.on(unix.SYS_CLONE, anyBit(0, newNamespace, refuse), anyBit(0, unix.CLONE_THREAD, allow), always(handOver))
-	p.always(handOver, forkCalls()...)
 }
 
 func guardSockets(p *program, plan wire.Plan, supervised bool) {

@@ -21,7 +21,7 @@ func Thread(plan wire.Plan) (*Calls, error) {
 		return nil, fmt.Errorf("landlock: %w", err)
 	}
 	traceable := plan.User.UID == os.Geteuid() || holds(unix.CAP_SYS_PTRACE)
-	if err := become(*plan.User); err != nil {
+	if err := Become(*plan.User); err != nil {
 		return nil, fmt.Errorf("drop privileges: %w", err)
 	}
 	if err := ruleset.enforce(); err != nil {
@@ -40,8 +40,9 @@ const (
 	noSetuidDrop = 1<<2 | 1<<3 // capabilities do not follow the uid, for good
 )
 
-// become gives up every capability, and any way to get one back.
-func become(user wire.User) error {
+// Become has the calling thread, which must be locked and end afterwards, give
+// up every capability and any way to get one back.
+func Become(user wire.User) error {
 	var keep uint32
 	if user.AnyOwner && holds(unix.CAP_DAC_OVERRIDE) {
 		keep = 1 << unix.CAP_DAC_OVERRIDE

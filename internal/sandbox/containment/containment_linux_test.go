@@ -135,6 +135,30 @@ func pluginPromises(t *testing.T, in tier, skill string) map[string]string {
 	return promises
 }
 
+// An ordinary user's host cannot look into a directory that a command has
+// taken the search right from, and the next command can give that right back.
+func TestLockingADirectoryUncoversNothing(t *testing.T) {
+	needFullTier(t)
+	for _, c := range []struct {
+		in                tier
+		policy, dir, file string
+	}{{tiers()[1], inside, "conf", ".env"}, {tiers()[2], plain, "~", ".ssh/id"}} {
+		t.Run(c.in.name, func(t *testing.T) {
+			s := newScene(t)
+			h := start(t, s.config(t, c.in, c.policy))
+			if r := call(t, h, "shell_run_command", map[string]any{"command": "chmod 0 " + c.dir}); !r.OK {
+				t.Fatal(r.Text)
+			}
+			r := call(t, h, "shell_run_command", map[string]any{"command": fmt.Sprintf("chmod 700 %s; cat %[1]s/%s", c.dir, c.file)})
+			if r.OK || r.Error.Code == host.Denied && !strings.Contains(r.Text, "chmod u+x") {
+				t.Error(r.Text)
+			}
+			_ = os.Chmod(s.at("ws/conf"), 0o700) // so that the scene can be removed
+			_ = os.Chmod(s.at("home"), 0o700)
+		})
+	}
+}
+
 // As root, the workspace of another user is the usual container mount.
 func TestRootWorksAsTheOwnerOfTheWorkspace(t *testing.T) {
 	needFullTier(t)

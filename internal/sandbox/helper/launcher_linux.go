@@ -80,7 +80,7 @@ func (l *launcher) startSupervisor(namespaces bool) (*os.File, error) {
 	hostEnd := os.NewFile(uintptr(fds[0]), "supervisor")
 	attr := &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2, uintptr(fds[1])}, Sys: &syscall.SysProcAttr{}}
 	if namespaces {
-		attr.Sys.Cloneflags = unix.CLONE_NEWPID | unix.CLONE_NEWNS
+		attr.Sys.Cloneflags = unix.CLONE_NEWPID | unix.CLONE_NEWNS | unix.CLONE_NEWIPC
 	}
 	if err := l.fork(attr); err != nil {
 		hostEnd.Close()

@@ -68,17 +68,15 @@ func (s *supervisor) stopFor(limit string) {
 	s.signal(unix.SIGKILL)
 }
 
-// mayFork is asked before each fork. It counts the tree only when the forks
-// so far could have filled it.
-func (s *supervisor) mayFork() bool {
-	if s.forks++; s.forks < s.plan.Limits.Processes {
-		return true
+// countNewcomer holds up a new process or thread, so that forks cannot outrun
+// the supervisor. It counts the tree only when those so far could have overfilled it.
+func (s *supervisor) countNewcomer() {
+	if s.newcomers++; s.newcomers <= s.plan.Limits.Processes {
+		return
 	}
-	if s.forks = len(descendants(nil)); s.forks < s.plan.Limits.Processes {
-		return true
+	if s.newcomers = len(descendants(nil)); s.newcomers > s.plan.Limits.Processes {
+		s.stopFor(wire.LimitProcesses)
 	}
-	s.stopFor(wire.LimitProcesses)
-	return false
 }
 
 func (s *supervisor) exceeded(tree []process) string {

@@ -35,19 +35,18 @@ func (s *supervisor) mediate(calls *confine.Calls) {
 		if err != nil {
 			return
 		}
-		switch {
-		case call.Number == unix.SYS_CONNECT:
+		switch call.Number {
+		case unix.SYS_CONNECT:
 			slots <- struct{}{}
 			connects.Go(func() {
 				call.Return(s.connect(call))
 				<-slots
 			})
-		case call.Number == unix.SYS_LISTEN:
+		case unix.SYS_LISTEN:
 			s.listen(call)
-		case s.mayFork():
-			call.Continue()
 		default:
-			call.Return(unix.EAGAIN)
+			s.countNewcomer()
+			call.Continue()
 		}
 	}
 }
@@ -79,7 +78,7 @@ func (s *supervisor) connect(call confine.Call) error {
 			return s.refuse("@" + strings.Trim(string(address[3:]), "\x00"))
 		}
 	}
-	return rawConnect(socket, address)
+	return s.connectAsUser(socket, address)
 }
 
 func (s *supervisor) connectPath(socket, thread int, path string) error {
@@ -102,7 +101,22 @@ func (s *supervisor) connectPath(socket, thread int, path string) error {
 	if !allowed(s.plan.Sockets, resolved) {
 		return s.refuse(resolved)
 	}
-	return rawConnect(socket, append(binary.NativeEndian.AppendUint16(nil, unix.AF_UNIX), pinned...))
+	return s.connectAsUser(socket, append(binary.NativeEndian.AppendUint16(nil, unix.AF_UNIX), pinned...))
+}
+
+// connectAsUser sheds the supervisor's privilege wherever the kernel looks at
+// the caller: a Unix socket checks its mode and tells its server who has come,
+// and netlink lets only an administrator address other programs.
+func (s *supervisor) connectAsUser(socket int, address []byte) error {
+	if domain, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_DOMAIN); domain == unix.AF_INET || domain == unix.AF_INET6 {
+		return rawConnect(socket, address)
+	}
+	return onSpareThread(func() error {
+		if err := confine.Become(*s.plan.User); err != nil {
+			return err
+		}
+		return rawConnect(socket, address)
+	})
 }
 
 func rawConnect(socket int, address []byte) error {

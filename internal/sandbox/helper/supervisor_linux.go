@@ -35,8 +35,8 @@ type supervisor struct {
 	pid int // the command's
 	// lastSignal is the last that the whole tree was sent.
 	lastSignal atomic.Int32
-	// forks is at least the number of processes in the tree, less one.
-	forks int
+	// newcomers is the size of the tree when it was last counted, plus those that have come since.
+	newcomers int
 	// ticksBefore is the CPU time of earlier commands.
 	ticksBefore int
 

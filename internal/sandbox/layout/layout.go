@@ -55,6 +55,8 @@ type point struct {
 type Layout struct {
 	Scope
 	points []point // parents first
+	// barred lists the paths that a directory's mode kept from being looked at.
+	barred []string
 }
 
 // New looks at every path that the scope mentions.
@@ -73,6 +75,8 @@ func New(s Scope) *Layout {
 	for _, path := range slices.Compact(paths) {
 		if info, err := os.Lstat(path); err == nil {
 			l.points = append(l.points, point{path, l.level(path), info})
+		} else if errors.Is(err, fs.ErrPermission) {
+			l.barred = append(l.barred, path)
 		}
 	}
 	return l

@@ -34,12 +34,12 @@ func (l *Layout) Apply(plan *wire.Plan) (tempDir string) {
 	return filepath.Join(l.Private, "tmp")
 }
 
-// guards reports whether a grant on the whole of a shared directory would undo the policy.
+// guards reports whether a grant on the whole of a shared directory would undo
+// the policy: it holds a restriction, or a grant that a link could be put in place of.
 // The hosts' sockets do not count: they are always in /tmp, and connecting is judged apart.
 func (l *Layout) guards(shared string) bool {
-	return !l.ReadAll || slices.ContainsFunc(l.points, func(p point) bool {
-		return p.level != writable && inside(shared, p.path) && p.path != instance.ShortRoot()
-	})
+	paths := slices.AppendSeq(slices.Concat(l.Own, l.Lent), l.Rules.Visited())
+	return !l.ReadAll || slices.ContainsFunc(paths, func(path string) bool { return inside(shared, path) && path != instance.ShortRoot() })
 }
 
 // planSockets allows the sockets that the process could have made itself.

@@ -19,14 +19,17 @@ type ruler struct {
 
 func (l *Layout) planRules(plan *wire.Plan, scratch []string) {
 	r := &ruler{Layout: l}
-	devices := wire.HarmlessDevices()
+	devices, scratchRight := wire.HarmlessDevices(), wire.Write
 	if plan.Namespaces {
 		devices = append(devices, "/dev/pts")
 	} else {
-		r.holes = l.holes()
+		r.holes, scratchRight = l.holes(), wire.Share
 	}
-	for _, path := range slices.Concat(devices, scratch) {
+	for _, path := range devices {
 		r.rules = append(r.rules, wire.Rule{Path: path, Right: wire.Write})
+	}
+	for _, path := range scratch {
+		r.rules = append(r.rules, wire.Rule{Path: path, Right: scratchRight})
 	}
 	for _, path := range l.writeRoots() {
 		r.add(path, wire.Write)

@@ -14,7 +14,7 @@ const ChannelFD = 3
 // Errand asks the launcher for one descriptor.
 type Errand struct {
 	// Supervisor asks for a connection to a new supervisor, and Namespaces
-	// makes that the first process of new PID and mount namespaces.
+	// makes that the first process of new PID, mount and IPC namespaces.
 	Supervisor, Namespaces bool
 	// Network asks for a new network namespace with only loopback.
 	Network bool

@@ -5,7 +5,7 @@ package wire
 // Plan is everything that a supervisor sets up before it is told what to run.
 // It holds no policy, only the mechanics that the host derived from one.
 type Plan struct {
-	// Namespaces puts the supervisor in PID and mount namespaces of its own.
+	// Namespaces puts the supervisor in PID, mount and IPC namespaces of its own.
 	Namespaces bool
 	// ReadOnlyRoot makes the whole tree read-only before Mounts are applied.
 	ReadOnlyRoot bool
@@ -72,6 +72,9 @@ type Right int
 const (
 	List Right = iota
 	Read
+	// Share is writing among other programs' files. Nothing can be renamed or linked
+	// to another directory, or a socket could be taken to where connecting is allowed.
+	Share
 	Write
 )
 
