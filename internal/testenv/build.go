@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"sync"
 	"testing"
 
@@ -66,7 +65,7 @@ func build(name, pattern string) (string, error) {
 	}
 	defer lock.Close()
 	cmd := exec.Command("go", "build", "-o", dir+string(filepath.Separator), pattern)
-	cmd.Dir, cmd.Env = Root(), append(startEnv, "CGO_ENABLED=0")
+	cmd.Dir, cmd.Env = Root(), startEnv
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build %s: %w\n%s", pattern, err, out)
 	}
@@ -74,4 +73,4 @@ func build(name, pattern string) (string, error) {
 }
 
 // startEnv is the environment before any test has moved HOME, and Go's caches with it.
-var startEnv = slices.Clip(os.Environ())
+var startEnv = append(os.Environ(), "CGO_ENABLED=0")
