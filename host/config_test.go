@@ -184,3 +184,19 @@ func TestACommandCannotPlantTheUsersConfig(t *testing.T) {
 	h.Must("exec_run", sh("mkdir -p ~/.config/other && touch ~/.config/other/config.hcl"))
 	testenv.Want(t, h.Do("exec_run", sh("mkdir -p ~/.config/skillhost && touch ~/.config/skillhost/config.hcl")), host.Exit, "skillhost's config")
 }
+
+func TestOneSkillCannotRepointAnothersGrant(t *testing.T) {
+	t.Parallel()
+	site := testenv.NewSite(t, "access {\n write = [\"../scratch\"]\n read = [\"../scratch/docs\"]\n}")
+	testenv.WriteFile(t, filepath.Join(site.Dir, "scratch", "docs", "file"), "granted")
+	testenv.WriteFile(t, filepath.Join(site.Dir, "private", "file"), "not granted")
+	cat := args{"command": "cat", "argv": "../scratch/docs/file"}
+	h := site.Start(t)
+	h.Must("go_read_run", cat)
+	docs := filepath.Join(site.Dir, "scratch", "docs")
+	if err := errors.Join(os.RemoveAll(docs), os.Symlink("../private", docs)); err != nil {
+		t.Fatal(err)
+	}
+	testenv.Want(t, h.Do("go_read_run", cat), host.Denied)
+	testenv.Want(t, site.Start(t).Do("go_read_run", cat), host.Denied)
+}

@@ -37,9 +37,18 @@ func (c *Config) grantsFor(skill string) sandbox.Grants {
 	grants.Access = access.Policy{
 		Workspace: c.Workspace, ReadOnly: p.ReadOnly || !builtin, Home: homeDir(),
 		Read: c.rooted(a.Read), Write: c.rooted(a.Write), Protect: c.rooted(a.Protect), Hide: c.rooted(a.Hide),
-		NeverWrite: c.controls(), NeverRead: c.records(),
+		NeverWrite: c.controls(), NeverRead: c.records(), OthersWrite: c.writeGrants(),
 	}
 	return grants
+}
+
+// writeGrants lists what any skill may write, beside the workspace.
+func (c *Config) writeGrants() []string {
+	paths := c.rooted(c.Access.Write)
+	for _, skill := range c.Skills.Enabled {
+		paths = append(paths, c.rooted(c.Plugins[skill].Access.Write)...)
+	}
+	return paths
 }
 
 func (c *Config) rooted(paths []string) []string {
@@ -74,7 +83,7 @@ func (c *Config) controls() []string {
 // fill with a config or a plugin. The sandbox can guard only what exists.
 func (c *Config) claimDirs() {
 	dirs := []string{filepath.Join(c.StateDir, "audit"), filepath.Join(c.StateDir, "undo"), filepath.Join(c.StateDir, "node")}
-	writable := append(c.rooted(c.Access.Write), c.Workspace)
+	writable := append(c.writeGrants(), c.Workspace)
 	for _, dir := range nonEmpty(append([]string{userConfigDir()}, c.PluginDirs...)...) {
 		if slices.ContainsFunc(writable, func(root string) bool { return access.Within(access.RealPath(root), access.RealPath(dir)) }) {
 			dirs = append(dirs, dir)

@@ -72,4 +72,7 @@ type Access struct {
 	Read, Write, Protect, Hide []string
 	// NeverWrite and NeverRead hold whatever the other lists say.
 	NeverWrite, NeverRead []string
+	// OthersWrite lists what any skill may write. It grants nothing: a link
+	// there could be the agent's, so no grant is followed through one.
+	OthersWrite []string
 }

@@ -25,6 +25,10 @@ type Policy struct {
 	// NeverWrite and NeverRead hold whatever the other lists say: the config,
 	// the binaries and the host's records.
 	NeverWrite, NeverRead []string
+
+	// OthersWrite lists what any skill may write. It grants nothing: a link
+	// there could be the agent's, so no grant is followed through one.
+	OthersWrite []string
 }
 
 // Abs makes a path that a caller typed absolute: ~ is the home directory, and

@@ -10,8 +10,13 @@ import (
 func (p Policy) Resolve(subject Subject) *Rules {
 	const usual = 64 // entries, and about as many paths on the way to them
 	b := builder{&Rules{subject: subject, entries: make([]Entry, 0, usual), links: make(linkCache, usual)}}
-	b.placeWorkspace(p)
-	b.addGrants(p)
+	var writable []string
+	for _, path := range slices.Concat(p.Write, p.OthersWrite) {
+		target, _ := b.links.follow(path)
+		writable = append(writable, target)
+	}
+	b.placeWorkspace(p.Workspace, writable)
+	b.addGrants(p, append(writable, b.Workspace))
 	b.addRepository(p.ReadOnly)
 	if p.Home != "" {
 		for _, store := range credentialStores() {
@@ -44,36 +49,34 @@ type builder struct{ *Rules }
 
 // placeWorkspace follows no link inside a grant, where a tool could have put
 // one in the workspace's place. The workspace then grants nothing.
-func (b *builder) placeWorkspace(p Policy) {
+func (b *builder) placeWorkspace(path string, writable []string) {
 	var links []string
-	b.Workspace, links = b.links.follow(p.Workspace)
-	for _, link := range links {
-		// A read-only skill gets the others' write grants as read grants.
-		for _, grant := range slices.Concat(p.Write, p.Read) {
-			if dir, _ := b.links.follow(grant); Within(dir, link) {
-				b.Workspace = link
-				b.Warnings = append(b.Warnings, fmt.Sprintf(
-					"the workspace is not followed through the link %q, which tools could repoint; put the directory back, or name the link's target instead", link))
-				return
-			}
+	b.Workspace, links = b.links.follow(path)
+	if link := firstWithin(writable, links); link != "" {
+		b.Workspace = link
+		b.Warnings = append(b.Warnings, fmt.Sprintf(
+			"the workspace is not followed through the link %q, which tools could repoint; put the directory back, or name the link's target instead", link))
+	}
+}
+
+// firstWithin returns the first of paths that lies in one of dirs, or "".
+func firstWithin(dirs, paths []string) string {
+	for _, path := range paths {
+		if slices.ContainsFunc(dirs, func(dir string) bool { return Within(dir, path) }) {
+			return path
 		}
 	}
+	return ""
 }
 
 // addGrants leaves out a grant that passes through a link which the agent
 // could have made: pointing that link elsewhere would widen the policy.
-func (b *builder) addGrants(p Policy) {
+func (b *builder) addGrants(p Policy, writable []string) {
 	own := Entry{Path: b.Workspace, Kind: Write, Default: true}
 	if p.ReadOnly {
 		own.Kind = Read
 	}
 	b.entries = append(b.entries, own)
-
-	writable := []string{b.Workspace}
-	for _, path := range p.Write {
-		target, _ := b.links.follow(path)
-		writable = append(writable, target)
-	}
 	for _, path := range p.Write {
 		b.grant(Write, path, writable)
 	}
@@ -84,12 +87,10 @@ func (b *builder) addGrants(p Policy) {
 
 func (b *builder) grant(kind Kind, path string, writable []string) {
 	target, links := b.links.follow(path)
-	for _, link := range links {
-		if slices.ContainsFunc(writable, func(dir string) bool { return Within(dir, link) }) {
-			b.Warnings = append(b.Warnings, fmt.Sprintf(
-				"access entry %q is ignored: it passes through the link %q, which tools could repoint; name the link's target instead", path, link))
-			return
-		}
+	if link := firstWithin(writable, links); link != "" {
+		b.Warnings = append(b.Warnings, fmt.Sprintf(
+			"access entry %q is ignored: it passes through the link %q, which tools could repoint; name the link's target instead", path, link))
+		return
 	}
 	b.entries = append(b.entries, Entry{Path: target, Kind: kind})
 }

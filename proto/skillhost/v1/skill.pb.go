@@ -423,14 +423,17 @@ func (x *ConfigureRequest) GetInheritedEnvironment() [][]byte {
 type Access struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The workspace is readable but not writable.
-	ReadOnly      bool     `protobuf:"varint,1,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
-	Home          string   `protobuf:"bytes,2,opt,name=home,proto3" json:"home,omitempty"`
-	Read          []string `protobuf:"bytes,3,rep,name=read,proto3" json:"read,omitempty"`
-	Write         []string `protobuf:"bytes,4,rep,name=write,proto3" json:"write,omitempty"`
-	Protect       []string `protobuf:"bytes,5,rep,name=protect,proto3" json:"protect,omitempty"`
-	Hide          []string `protobuf:"bytes,6,rep,name=hide,proto3" json:"hide,omitempty"`
-	NeverWrite    []string `protobuf:"bytes,7,rep,name=never_write,json=neverWrite,proto3" json:"never_write,omitempty"`
-	NeverRead     []string `protobuf:"bytes,8,rep,name=never_read,json=neverRead,proto3" json:"never_read,omitempty"`
+	ReadOnly   bool     `protobuf:"varint,1,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
+	Home       string   `protobuf:"bytes,2,opt,name=home,proto3" json:"home,omitempty"`
+	Read       []string `protobuf:"bytes,3,rep,name=read,proto3" json:"read,omitempty"`
+	Write      []string `protobuf:"bytes,4,rep,name=write,proto3" json:"write,omitempty"`
+	Protect    []string `protobuf:"bytes,5,rep,name=protect,proto3" json:"protect,omitempty"`
+	Hide       []string `protobuf:"bytes,6,rep,name=hide,proto3" json:"hide,omitempty"`
+	NeverWrite []string `protobuf:"bytes,7,rep,name=never_write,json=neverWrite,proto3" json:"never_write,omitempty"`
+	NeverRead  []string `protobuf:"bytes,8,rep,name=never_read,json=neverRead,proto3" json:"never_read,omitempty"`
+	// What any skill may write. It grants nothing: a link there could be the
+	// agent's, so no grant is followed through one.
+	OthersWrite   []string `protobuf:"bytes,9,rep,name=others_write,json=othersWrite,proto3" json:"others_write,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -517,6 +520,13 @@ func (x *Access) GetNeverWrite() []string {
 func (x *Access) GetNeverRead() []string {
 	if x != nil {
 		return x.NeverRead
+	}
+	return nil
+}
+
+func (x *Access) GetOthersWrite() []string {
+	if x != nil {
+		return x.OthersWrite
 	}
 	return nil
 }
@@ -1673,7 +1683,7 @@ const file_skillhost_v1_skill_proto_rawDesc = "" +
 	"\fresult_bytes\x18\x06 \x01(\x03R\vresultBytes\x12$\n" +
 	"\x0emax_timeout_ms\x18\a \x01(\x03R\fmaxTimeoutMs\x12 \n" +
 	"\venvironment\x18\b \x03(\fR\venvironment\x123\n" +
-	"\x15inherited_environment\x18\t \x03(\fR\x14inheritedEnvironment\"\xd1\x01\n" +
+	"\x15inherited_environment\x18\t \x03(\fR\x14inheritedEnvironment\"\xf4\x01\n" +
 	"\x06Access\x12\x1b\n" +
 	"\tread_only\x18\x01 \x01(\bR\breadOnly\x12\x12\n" +
 	"\x04home\x18\x02 \x01(\tR\x04home\x12\x12\n" +
@@ -1684,7 +1694,8 @@ const file_skillhost_v1_skill_proto_rawDesc = "" +
 	"\vnever_write\x18\a \x03(\tR\n" +
 	"neverWrite\x12\x1d\n" +
 	"\n" +
-	"never_read\x18\b \x03(\tR\tneverRead\"L\n" +
+	"never_read\x18\b \x03(\tR\tneverRead\x12!\n" +
+	"\fothers_write\x18\t \x03(\tR\vothersWrite\"L\n" +
 	"\x11ConfigureResponse\x127\n" +
 	"\bproblems\x18\x01 \x03(\v2\x1b.skillhost.v1.ConfigProblemR\bproblems\";\n" +
 	"\rConfigProblem\x12\x10\n" +
