@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skillhost/skillhost/internal/access"
 	"github.com/skillhost/skillhost/sdk"
@@ -17,21 +18,33 @@ import (
 // entries are dropped: with one, any file in the workspace could pose as git.
 func (p *prepared) searchPath(path string) []string {
 	var dirs []string
-	var rules *access.Rules
-	if p.TrustedPath {
-		rules = p.policy.Resolve(access.Commands)
-	}
+	rules := sync.OnceValue(func() *access.Rules { return p.policy.Resolve(access.Commands) })
 	for i, dir := range slices.Concat(p.PathPrepend, filepath.SplitList(path)) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
 		dir = filepath.Clean(dir)
 		stated := i < len(p.PathPrepend)
-		if !slices.Contains(dirs, dir) && (stated || rules == nil || !rules.Controls(dir)) {
+		if !slices.Contains(dirs, dir) && (stated || !p.TrustedPath || outOfReach(dir, rules)) {
 			dirs = append(dirs, dir)
 		}
 	}
 	return dirs
+}
+
+// trustedDirs holds the directories that no tool can change. Nor can a tool make
+// one changeable, and a plugin has one policy for life, so each is judged once.
+var trustedDirs sync.Map
+
+func outOfReach(dir string, rules func() *access.Rules) bool {
+	if _, known := trustedDirs.Load(dir); known {
+		return true
+	}
+	if rules().Controls(dir) {
+		return false
+	}
+	trustedDirs.Store(dir, nil)
+	return true
 }
 
 // findProgram does not follow a link to its target, because a version
