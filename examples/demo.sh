@@ -13,7 +13,7 @@ skills {
 }
 rule "no-force-push" {
   command  = "git"
-  args     = ["push", "{-f,--force*}"]
+  args     = ["push", "{-f,--force*,+*}"]
   decision = "deny"
   reason   = "Open a pull request instead."
 }

@@ -142,7 +142,7 @@ func verify(dir string) error {
 	} else if err != nil {
 		return err
 	}
-	fmt.Printf("ok: the chain holds through %d lines in %d files.\n", s.Lines, s.Files)
+	fmt.Printf("ok: the chain holds (lines: %d, files: %d).\n", s.Lines, s.Files)
 	if s.Start != "" {
 		fmt.Printf("It now starts at %s; what came before has been deleted.\n", s.Start)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillhost/skillhost/host"
 	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/narrowing"
 	"github.com/skillhost/skillhost/internal/spelling"
 )
 
@@ -53,11 +54,17 @@ func findPrograms(ctx context.Context, config *host.Config) []finding {
 		}
 		findings = append(findings, finding{Name: name, OK: true, Detail: path})
 		// The doctor is not sandboxed, so it runs nothing that the agent could have written.
-		if name == "node" && !access.Within(config.Workspace, access.RealPath(path)) {
+		if name == "node" && proxied(config) && !access.Within(config.Workspace, access.RealPath(path)) {
 			findings = append(findings, nodeProxy(ctx, path))
 		}
 	}
 	return findings
+}
+
+// proxied reports whether the config's network is a list of domains.
+func proxied(config *host.Config) bool {
+	network, _ := narrowing.Network(config.Access.Network) // the host has accepted it
+	return len(network.Domains) > 0
 }
 
 func lookPath(name string, first []string) string {

@@ -22,7 +22,7 @@ access {
 
 # rule "no-force-push" {
 #   command  = "git"
-#   args     = ["push", "{-f,--force*}"]
+#   args     = ["push", "{-f,--force*,+*}"]
 #   decision = "deny"
 #   reason   = "Open a pull request instead."
 # }

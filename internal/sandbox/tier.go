@@ -133,7 +133,7 @@ func (o *Options) admit(machine tier, narrow *Capabilities) error {
 	case o.Mode == ModeOff && narrow != nil && *narrow != Capabilities{}:
 		return refusef(`capabilities cannot be enforced while sandbox = "off"; leave them out, or ask the operator to turn the sandbox on`)
 	case o.Mode == ModeRequired && len(missing) > 0:
-		return refusef(`nothing was run, because sandbox = "required" and %s`, machine.lacks())
+		return refusef(`no command may run, because sandbox = "required" and %s`, machine.lacks())
 	case o.Limits != Limits{} && !machine.supervised:
 		return refusef("limits.memory_mb, processes, cpu_seconds and file_mb can be enforced only on Linux; the operator can remove them")
 	}
@@ -178,7 +178,7 @@ func systemTerms(machine tier, network Network, narrow *Capabilities) (*terms, e
 func (t *terms) noteAbsent() {
 	t.warnings = append(t.warnings, t.layout.Rules.Warnings...)
 	for _, e := range t.layout.Absent() {
-		t.warnings = append(t.warnings, fmt.Sprintf("%s names %q, which does not exist, so it does not apply to this command", configKey(e), e.Path))
+		t.warnings = append(t.warnings, fmt.Sprintf("%s names %q, which does not exist, so it does not apply to a command that starts now", configKey(e), e.Path))
 	}
 }
 
@@ -189,7 +189,7 @@ func (t *terms) checkFiles() error {
 		return refusef("capabilities cannot be enforced, because %s", t.lacks())
 	}
 	if path, dir := l.Locked(); path != "" && t.holdsFiles() {
-		return refusef("nothing was run: %q cannot be guarded while %q cannot be searched; the operator can mend that with chmod u+x", path, dir)
+		return refusef("%q cannot be guarded while %q cannot be searched; the operator can mend that with chmod u+x", path, dir)
 	}
 	if t.namespaces {
 		return nil
@@ -200,7 +200,7 @@ func (t *terms) checkFiles() error {
 	}
 	for _, e := range lost {
 		if !e.Default && (e.Kind == access.Hide || e.Kind == access.Protect) {
-			return refusef("nothing was run: %s cannot be enforced for %q, because %s", configKey(e), e.Path, t.lacks())
+			return refusef("%s cannot be enforced for %q, because %s", configKey(e), e.Path, t.lacks())
 		}
 		if e.Kind >= access.NeverWrite && t.holdsFiles() {
 			t.warnings = append(t.warnings, fmt.Sprintf("%q belongs to skillhost but is not guarded here; move it out of the writable paths", e.Path))
@@ -211,7 +211,7 @@ func (t *terms) checkFiles() error {
 
 func (t *terms) checkNetwork() error {
 	if t.network.Restricted && !t.namespaces && (len(t.network.Domains) > 0 || !t.seccomp) {
-		return refusef("nothing was run: the restriction in access.network or capabilities cannot be enforced, because %s", t.lacks())
+		return refusef("the restriction in access.network or capabilities cannot be enforced, because %s", t.lacks())
 	}
 	return nil
 }
