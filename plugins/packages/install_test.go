@@ -228,10 +228,11 @@ func TestWaitsForALock(t *testing.T) {
 			f := newFixture(t, manager, true, "")
 			release := f.hold(lock)
 			f.install(host.Timeout, testenv.Args{"packages": "sht-lib", "timeoutMs": 1000}, "lock")
-			// The wrapper copies what the manager says, so that the lock is freed only once it has been met.
+			// The wrapper copies what the manager says, so that the lock is freed only once it has
+			// been met. Both copiers are in pipelines: one that bash did not wait for would be killed.
 			program := map[string]string{"apt": "apt-get", "pacman": "pacman"}[manager]
 			f.run("mv", "bin/"+program, "bin/inner")
-			f.write("bin/"+program, "#!/bin/bash\nset -o pipefail\n@/bin/inner \"$@\" 2> >(tee -a @/said >&2) | tee -a @/said\n")
+			f.write("bin/"+program, "#!/bin/bash\nset -o pipefail\n{ @/bin/inner \"$@\" 2>&1 >&3 | tee -a @/said >&2; } 3>&1 | tee -a @/said\n")
 			wait := f.start(named("sht-lib"))
 			testenv.Eventually(t, "the manager meets the lock", func() bool {
 				said, _ := os.ReadFile(f.path("said"))
