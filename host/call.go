@@ -32,6 +32,7 @@ type call struct {
 	arguments json.RawMessage // as checked
 	stream    *stream
 	plan      *pb.Plan
+	layers    []string // that its command will get
 	verdict   judge.Verdict
 	approval  string
 	warnings  []string

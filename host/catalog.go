@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/skillhost/skillhost/internal/profile"
 	"github.com/skillhost/skillhost/internal/schema"
@@ -56,6 +57,8 @@ type tool struct {
 	skill  *skill
 	spec   *pb.Tool
 	schema *schema.Schema
+	// ranCommand and namedPaths describe its last plan, which the next is likely to resemble.
+	ranCommand, namedPaths atomic.Bool
 }
 
 // offer is what a plugin described, checked and compiled.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/skillhost/skillhost/internal/access"
 	"github.com/skillhost/skillhost/internal/judge"
@@ -86,14 +87,27 @@ func (c *call) intent() judge.Intent {
 	return intent
 }
 
+// lookAhead starts on the checks that the plan is likely to need, while the plugin makes it.
+func (c *call) lookAhead() {
+	s, policy := c.stream, &c.tool.skill.grants.Access
+	s.fileRules = sync.OnceValue(func() *access.Rules { return policy.Resolve(access.Files) })
+	s.commandCheck = sync.OnceValue(s.plugin.Foresee)
+	if c.tool.namedPaths.Load() {
+		go s.fileRules()
+	}
+	if c.tool.ranCommand.Load() {
+		s.commandCheck()
+	}
+}
+
 // checkPaths holds the paths that a plan states to the skill's access, so that
 // the refusal is a clear one rather than the kernel's.
 func (c *call) checkPaths() *Error {
-	if len(c.plan.GetReads())+len(c.plan.GetWrites()) == 0 {
+	named := len(c.plan.GetReads())+len(c.plan.GetWrites()) > 0
+	if c.tool.namedPaths.Store(named); !named {
 		return nil
 	}
-	policy := c.tool.skill.grants.Access
-	rules := policy.Resolve(access.Files)
+	policy, rules := c.tool.skill.grants.Access, c.stream.fileRules()
 	for _, path := range c.plan.GetReads() {
 		if err := rules.CanRead(access.RealPath(policy.Abs(policy.Workspace, path))); err != nil {
 			return errorf(Denied, "%v", err)
@@ -110,18 +124,19 @@ func (c *call) checkPaths() *Error {
 }
 
 func (c *call) checkSandbox() *Error {
-	if c.plan.GetSandboxed() == nil {
+	runs := c.plan.GetSandboxed() != nil
+	if c.tool.ranCommand.Store(runs); !runs {
 		return nil
 	}
 	narrow, err := narrowing.FromProto(c.plan.GetSandboxed())
 	if err != nil {
 		return errorf(InvalidArguments, "%v", err)
 	}
-	_, warnings, err := c.host.sandbox.Check(c.tool.skill.grants, narrow)
+	layers, warnings, err := c.stream.commandCheck()(narrow)
 	if err != nil {
 		return errorf(Denied, "%v", err)
 	}
-	c.warnings = append(c.warnings, warnings...)
+	c.layers, c.warnings = layers, append(c.warnings, warnings...)
 	return nil
 }
 

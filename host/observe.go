@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/skillhost/skillhost/internal/access"
-	"github.com/skillhost/skillhost/internal/narrowing"
 	"github.com/skillhost/skillhost/internal/output"
 	"github.com/skillhost/skillhost/internal/profile"
 )
@@ -97,23 +96,13 @@ func (c *call) notify(result *Result) {
 		Started: c.entry != nil, Job: c.entry != nil && c.entry.job, Result: result,
 	}
 	if result == nil {
-		e.Sandbox = c.plannedLayers()
+		e.Sandbox = c.layers
 	}
 	for _, o := range list {
 		if o.Event != nil {
 			o.Event(e)
 		}
 	}
-}
-
-// plannedLayers is nil for a call that runs no command.
-func (c *call) plannedLayers() []string {
-	if c.plan.GetSandboxed() == nil {
-		return nil
-	}
-	narrow, _ := narrowing.FromProto(c.plan.GetSandboxed()) // the decision has checked both
-	layers, _, _ := c.host.sandbox.Check(c.tool.skill.grants, narrow)
-	return layers
 }
 
 // Stop ends a running call or job, and reports whether there was one. It does not wait.

@@ -8,7 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skillhost/skillhost/internal/access"
 	"github.com/skillhost/skillhost/internal/launch"
+	"github.com/skillhost/skillhost/internal/sandbox"
 	"github.com/skillhost/skillhost/internal/wire"
 	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
 )
@@ -27,6 +29,9 @@ type stream struct {
 
 	// refusal is the result that the plugin sent in place of a plan.
 	refusal *pb.Result
+	// The plan is checked against these, which lookAhead sets.
+	fileRules    func() *access.Rules
+	commandCheck func() sandbox.Check
 
 	sending sync.Mutex
 }
@@ -114,6 +119,7 @@ func (c *call) askForPlan() (died bool, failure *Error) {
 	if err := c.open(); err != nil {
 		return false, err
 	}
+	c.lookAhead()
 	for {
 		response, err := c.stream.receive()
 		switch {

@@ -19,6 +19,9 @@ import (
 // errStale says that a waiting supervisor can no longer be used, and has started nothing.
 var errStale = errors.New("a restricted path kept changing while the sandbox was being set up; try again")
 
+// renewalDelay keeps a supervisor's next set-up from competing with the last command's result.
+const renewalDelay = time.Millisecond
+
 // blueprint is all that a cell is made from. Equal blueprints make interchangeable cells.
 type blueprint struct {
 	plan    wire.Plan
@@ -153,6 +156,7 @@ func (c *cell) signaller() func(kill bool) {
 
 // renew gets a vacant cell ready for another process, or closes it and returns nil.
 func (c *cell) renew() *cell {
+	time.Sleep(renewalDelay)
 	if c.order(wire.Order{Again: true}, nil) != nil {
 		c.close()
 		return nil

@@ -65,7 +65,7 @@ func (f *failure) suspicious() bool {
 }
 
 func (t *tenant) explain(r Request, f failure) []string {
-	terms, err := t.commandTerms(r)
+	terms, err := t.newForecast(r).terms()
 	if err != nil || !f.suspicious() {
 		return nil
 	}

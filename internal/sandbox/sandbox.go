@@ -123,7 +123,20 @@ type Process struct {
 	signal   func(kill bool)
 	wait     func() (Status, error)
 	outdated func() bool
+	foresee  func() Check
 }
+
+// A Check says what a command would get, and runs nothing. Its error is a *Refusal.
+type Check func(narrow *Capabilities) (layers, warnings []string, err error)
+
+// Check is a [Check] for the commands of a plugin with these grants.
+func (s *Sandbox) Check(g Grants, narrow *Capabilities) (layers, warnings []string, err error) {
+	return summary(s.options.commandTerms(s.machine(), g, g.bareScope, narrow))
+}
+
+// Foresee starts to prepare for a plugin's next command. Call it for each call
+// that will start one, or that command may get what was prepared for another.
+func (p *Process) Foresee() Check { return p.foresee() }
 
 // Outdated reports whether a plugin should be started again before its next
 // call, because a path that its confinement holds on to has been replaced.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -18,9 +17,8 @@ type Sandbox struct {
 	options Options
 	without []string
 	// machine finds out, once, which layers work.
-	machine  func() tier
-	mounts   mountWatch
-	forecast atomic.Pointer[forecast]
+	machine func() tier
+	mounts  mountWatch
 
 	mu sync.Mutex
 	// launchers holds the one in a user namespace under true, and the one outside under false.
@@ -86,23 +84,6 @@ func (s *Sandbox) spawn(f func()) bool {
 		s.busy.Go(f)
 	}
 	return !s.closed
-}
-
-// Check says what a command would get, and runs nothing. Its error is a *Refusal.
-// It also starts to prepare for that command.
-func (s *Sandbox) Check(g Grants, narrow *Capabilities) (layers, warnings []string, err error) {
-	if s.options.Mode != ModeOff {
-		s.foresee(g.Access)
-	}
-	if s.machine().namespaces && (narrow == nil || narrow.Read == nil && narrow.Write == nil) {
-		// Mounts can enforce all of these, so looking at them would only cost time.
-		g.Access.Home, g.Access.NeverRead, g.Access.NeverWrite = "", nil, nil
-	}
-	terms, err := s.options.commandTerms(s.machine(), g, g.bareScope, narrow)
-	if err != nil {
-		return nil, nil, err
-	}
-	return terms.layers(), terms.warnings, nil
 }
 
 // StartPlugin starts a plugin, confined. It ends with the host, however the

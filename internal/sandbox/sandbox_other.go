@@ -35,14 +35,7 @@ func (s *Sandbox) Close() error {
 	return nil
 }
 
-// Check says what a command would get, and runs nothing. Its error is a *Refusal.
-func (s *Sandbox) Check(g Grants, narrow *Capabilities) (layers, warnings []string, err error) {
-	terms, err := s.options.commandTerms(tier{}, g, g.bareScope, narrow)
-	if err != nil {
-		return nil, nil, err
-	}
-	return terms.layers(), terms.warnings, nil
-}
+func (*Sandbox) machine() tier { return tier{} }
 
 // StartPlugin starts a plugin, which ends when its Stdin closes. The context bounds only the start.
 func (s *Sandbox) StartPlugin(ctx context.Context, p Plugin) (*Process, error) {
@@ -61,6 +54,9 @@ func (s *Sandbox) StartPlugin(ctx context.Context, p Plugin) (*Process, error) {
 		return nil, err
 	}
 	process.Warnings, s.plugins[process] = terms.warnings, true
+	process.foresee = func() Check {
+		return func(narrow *Capabilities) (layers, warnings []string, err error) { return s.Check(p.Grants, narrow) }
+	}
 	go s.forget(process)
 	return process, nil
 }

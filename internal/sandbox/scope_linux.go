@@ -99,15 +99,23 @@ func (t *tenant) runtime() []string {
 	return layout.Runtime(paths...)
 }
 
-func (t *tenant) commandScope(r Request) layout.Scope {
+// sharedNeeds lists the request's paths that a private /tmp would cover. Unless
+// it narrows the grants, nothing else in a request bears on its scope.
+func sharedNeeds(r Request) (paths []string) {
+	for _, path := range append([]string{r.Dir}, r.Needs...) {
+		if path = filepath.Clean(path); layout.InShared(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (t *tenant) commandScope(rules *access.Rules, r Request) layout.Scope {
 	g, options := t.Grants, t.sandbox.options
 	scope := layout.Scope{
-		Rules: t.sandbox.commandRules(g.Access), ReadAll: g.ReadAll,
+		Rules: rules, ReadAll: g.ReadAll,
 		Own: t.places.all(), Private: t.places.private, Lent: t.lent,
-		Named: slices.Concat(g.Access.Read, g.Access.Write, []string{g.Access.Workspace, g.Access.Home, options.StateDir, r.Dir}),
-	}
-	for _, path := range r.Needs {
-		scope.Named = append(scope.Named, filepath.Clean(path))
+		Named: slices.Concat(g.Access.Read, g.Access.Write, []string{g.Access.Workspace, g.Access.Home, options.StateDir}, sharedNeeds(r)),
 	}
 	switch {
 	case !g.ReadAll: // Needs is the plugin's own word, so it grants nothing

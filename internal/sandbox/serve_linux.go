@@ -5,7 +5,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/skillhost/skillhost/internal/sandbox/layout"
 	"github.com/skillhost/skillhost/internal/sandbox/wire"
 )
 
@@ -74,6 +73,7 @@ func (t *tenant) answer(c call, plugin *wire.Conn, files []*os.File) {
 	refill := time.AfterFunc(longCommand, func() { t.spares.ensure(cmd.blueprint) })
 	status := cmd.cell.wait(cmd.terms)
 	refill.Stop()
+	t.forecast.Store(nil) // the command may have changed the files
 	t.spares.recycle(cmd.blueprint, cmd.cell)
 	_ = plugin.Send(answer{Status: &status})
 }
@@ -100,26 +100,20 @@ type command struct {
 	blueprint blueprint
 }
 
-func (t *tenant) commandTerms(r Request) (*terms, error) {
-	return t.sandbox.options.commandTerms(t.sandbox.machine(), t.Grants, func() layout.Scope { return t.commandScope(r) }, r.Narrow)
-}
-
 func (t *tenant) startCommand(r Request, files []*os.File) (cmd command, err error) {
 	if len(files) != 3 {
 		return cmd, errors.New("the command's standard files did not arrive; the host may have too many files open")
 	}
-	_ = os.Mkdir(t.places.cache, 0o700) // in case the operator has just cleared it
 	for range startAttempts {
-		if cmd.terms, err = t.commandTerms(r); err != nil {
+		f := t.takeForecast(r)
+		if cmd.terms, err = f.terms(); err != nil {
 			break
 		}
 		start := wire.Start{Path: r.Path, Dir: r.Dir, Argv: r.Argv, Env: r.Env}
 		var tempDir string
-		if cmd.blueprint, tempDir = cmd.terms.blueprint(); cmd.terms.holdsFiles() {
+		if cmd.blueprint, tempDir = f.blueprint(); cmd.terms.holdsFiles() {
 			start.Env = withCaches(r.Env, cmd.terms.layout, t.places.cache, tempDir)
 		}
-		cmd.blueprint.plan.Limits, cmd.blueprint.audience = wire.Limits(t.sandbox.options.Limits), t.places.private
-		cmd.blueprint.mounts = t.sandbox.mounts.generation()
 		if cmd.cell, err = t.spares.start(cmd.blueprint, start, files); !mayPass(err) {
 			break
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/skillhost/skillhost/internal/access"
 	"github.com/skillhost/skillhost/internal/sandbox/wire"
@@ -24,6 +25,9 @@ type tenant struct {
 	// lent is the part of Own that commands may read.
 	lent   []string
 	spares spares
+	// forecast is for the next command, and lastNeeds is the last one's sharedNeeds.
+	forecast  atomic.Pointer[forecast]
+	lastNeeds atomic.Pointer[[]string]
 	// outdated is nil for a plugin that touches files only through its commands.
 	outdated func() bool
 }
@@ -68,7 +72,7 @@ func (t *tenant) start() (*Process, error) {
 		c.close()
 		return nil, errClosed
 	}
-	return &Process{Warnings: terms.warnings, signal: signal, wait: wait, outdated: t.outdated}, nil
+	return &Process{Warnings: terms.warnings, signal: signal, wait: wait, outdated: t.outdated, foresee: t.foresee}, nil
 }
 
 func (t *tenant) startProcess(channel *os.File) (*cell, *terms, error) {

@@ -95,6 +95,13 @@ func (t *terms) layers() []string {
 	return present
 }
 
+func summary(t *terms, refusal error) (layers, warnings []string, err error) {
+	if refusal != nil {
+		return nil, nil, refusal
+	}
+	return t.layers(), t.warnings, nil
+}
+
 // bareScope is the grants' scope without the sandbox's own directories, which is enough to judge a command by.
 func (g Grants) bareScope() layout.Scope {
 	return layout.Scope{Rules: g.Access.Resolve(access.Commands), ReadAll: g.ReadAll}

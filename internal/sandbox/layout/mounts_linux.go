@@ -44,12 +44,18 @@ func (l *Layout) grantsWrite() bool {
 	return slices.ContainsFunc(l.Rules.Entries(), func(e access.Entry) bool { return e.Kind == access.Write && l.CanWrite(e.Path) })
 }
 
-// sharedDirs lists the places where any program expects to write, unless the operator has spoken of them.
+// everyonesDirs lists the places where any program expects to write.
+func everyonesDirs() []string { return []string{"/tmp", "/dev/shm"} }
+
+// InShared reports whether naming a path in Scope.Named can make a difference.
+func InShared(path string) bool { return under(everyonesDirs(), path) }
+
+// sharedDirs lists those of everyonesDirs that the operator has not spoken of.
 func (l *Layout) sharedDirs() []string {
 	if l.Private == "" {
 		return nil
 	}
-	return slices.DeleteFunc([]string{"/tmp", "/dev/shm"}, func(dir string) bool {
+	return slices.DeleteFunc(everyonesDirs(), func(dir string) bool {
 		_, named := l.find(dir)
 		info, err := os.Lstat(dir)
 		return named || err != nil || !info.IsDir() || dir == "/tmp" && l.level(dir) != readOnly
