@@ -30,19 +30,22 @@ func (c *Client) Start(r Request) (*Process, error) {
 		return nil, err
 	}
 	defer closeNull()
-	conn, _, err := c.call(call{Request: r}, files)
+	conn, err := c.call(call{Request: r}, files)
 	if err != nil {
 		return nil, err
+	}
+	if !r.Quiet {
+		if _, err := awaitAnswer(conn); err != nil {
+			conn.Close()
+			return nil, err
+		}
 	}
 	return &Process{
 		signal: func(kill bool) { _ = conn.Send(kill) }, // fails only once the command has ended
 		wait: sync.OnceValues(func() (Status, error) {
 			defer conn.Close()
-			var a answer
-			if _, err := conn.Receive(&a); err != nil || a.Status == nil {
-				return Status{}, fmt.Errorf("the host stopped answering: %w", err)
-			}
-			return *a.Status, nil
+			a, err := awaitAnswer(conn)
+			return a.Status, err
 		}),
 	}, nil
 }
@@ -54,34 +57,33 @@ func (c *Client) Explain(r Request, s Status, outputTail []byte) []string {
 	if s.ExitCode == 0 || !f.suspicious() {
 		return nil
 	}
-	conn, a, err := c.call(call{Request: r, Failure: f}, nil)
+	conn, err := c.call(call{Request: r, Failure: f}, nil)
 	if err != nil {
 		return nil
 	}
-	conn.Close()
+	defer conn.Close()
+	a, _ := awaitAnswer(conn) // without one there are no reasons
 	return a.Reasons
 }
 
-// call returns the first answer, and the connection on which any more arrive.
-func (c *Client) call(message call, files []*os.File) (*wire.Conn, answer, error) {
-	var a answer
+// call returns the connection on which the answers arrive.
+func (c *Client) call(message call, files []*os.File) (*wire.Conn, error) {
 	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
 	if err != nil {
-		return nil, a, os.NewSyscallError("socketpair", err)
+		return nil, os.NewSyscallError("socketpair", err)
 	}
 	conn, theirs := wire.NewConn(os.NewFile(uintptr(fds[0]), "host")), os.NewFile(uintptr(fds[1]), "host")
-	err = c.host.Send(message, append([]*os.File{theirs}, files...)...)
-	theirs.Close()
-	if err == nil {
-		_, err = conn.Receive(&a)
-	}
-	if err != nil {
-		err = fmt.Errorf("ask the host to run it: %w", err)
-	} else {
-		err = a.err()
-	}
-	if err != nil {
+	defer theirs.Close()
+	if err := c.host.Send(message, append([]*os.File{theirs}, files...)...); err != nil {
 		conn.Close()
+		return nil, fmt.Errorf("ask the host to run it: %w", err)
 	}
-	return conn, a, err
+	return conn, nil
+}
+
+func awaitAnswer(conn *wire.Conn) (a answer, err error) {
+	if _, err := conn.Receive(&a); err != nil {
+		return a, fmt.Errorf("the host stopped answering: %w", err)
+	}
+	return a, a.err()
 }

@@ -98,6 +98,9 @@ type Request struct {
 	// Needs lists paths that must stay in view even under /tmp. It never overrides hiding.
 	Needs  []string
 	Narrow *Capabilities
+	// Quiet lets Start return at once, and leave any failure to start for Wait
+	// to report. That spares waking the plugin while the program starts.
+	Quiet bool
 }
 
 // Status says how a process ended.

@@ -22,11 +22,12 @@ type call struct {
 	Failure *failure `json:",omitempty"`
 }
 
-// answer is the host's message: first that the command has started, then its status.
+// answer is the host's message: first that the command has started, unless the
+// request is quiet, and then its status.
 type answer struct {
 	wire.Report
 	Refusal *Refusal `json:",omitempty"`
-	Status  *Status  `json:",omitempty"`
+	Status  Status   `json:",omitzero"`
 	Reasons []string `json:",omitempty"`
 }
 
@@ -68,14 +69,16 @@ func (t *tenant) answer(c call, plugin *wire.Conn, files []*os.File) {
 		_ = plugin.Send(answer{Report: wire.Failed(err), Refusal: refusal})
 		return
 	}
-	_ = plugin.Send(answer{})
+	if !c.Request.Quiet {
+		_ = plugin.Send(answer{})
+	}
 	go relaySignals(plugin, cmd.cell.signaller())
 	refill := time.AfterFunc(longCommand, func() { t.spares.ensure(cmd.blueprint) })
 	status := cmd.cell.wait(cmd.terms)
 	refill.Stop()
 	t.forecast.Store(nil) // the command may have changed the files
 	t.spares.recycle(cmd.blueprint, cmd.cell)
-	_ = plugin.Send(answer{Status: &status})
+	_ = plugin.Send(answer{Status: status})
 }
 
 // relaySignals also kills the command when its plugin has gone.

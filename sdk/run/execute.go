@@ -100,6 +100,7 @@ func (p *prepared) execute(ctx context.Context, stdout, stderr io.Writer) (sdk.R
 
 func (p *prepared) start(ctx context.Context, client *sandbox.Client, out *pipes) (*sandbox.Process, error) {
 	request := p.request
+	request.Quiet = !p.Background
 	defer closeChildEnds(&request)
 	if err := out.open(&request); err != nil {
 		return nil, err
