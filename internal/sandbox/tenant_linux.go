@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/skillhost/skillhost/internal/access"
 	"github.com/skillhost/skillhost/internal/sandbox/wire"
@@ -15,6 +16,10 @@ import (
 
 // startAttempts is how often a start is tried when paths change under it.
 const startAttempts = 4
+
+// pluginTimerSlack quiets Go's monitor thread, which otherwise interrupts a
+// busy plugin every few dozen microseconds. Its commands do not inherit it.
+const pluginTimerSlack = 2 * time.Millisecond
 
 // tenant is the host's side of one plugin process: it holds the grants, and
 // starts the commands that the plugin asks for.
@@ -116,7 +121,7 @@ func (t *tenant) pluginBlueprint(terms *terms) blueprint {
 	b, _ := terms.blueprint()
 	b.plan.Serves, b.audience = true, t.places.private
 	if t.Grants.OfflinePlugin {
-		b.audience = "built-in plugins"
+		b.audience, b.plan.TimerSlack = "built-in plugins", pluginTimerSlack
 		if terms.seccomp { // quicker than a namespace
 			b.plan.Offline, b.plan.OwnNetwork = true, false
 		}
