@@ -17,6 +17,7 @@ import (
 
 	"github.com/skillhost/skillhost/internal/access"
 	"github.com/skillhost/skillhost/internal/sandbox/helper"
+	"github.com/skillhost/skillhost/internal/sandbox/wire"
 )
 
 // The values of Options.Mode. The empty string means ModeAuto.
@@ -91,7 +92,7 @@ type Capabilities struct {
 type Request struct {
 	Path string
 	// Argv[0] is the name that was asked for.
-	Argv, Env []string
+	Argv, Env wire.Words
 	Dir       string
 	// A nil file is the null device. The caller closes its own after Start.
 	Stdin, Stdout, Stderr *os.File `json:"-"`

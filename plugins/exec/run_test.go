@@ -124,6 +124,12 @@ func TestEnvironmentIsScrubbed(t *testing.T) {
 	}
 }
 
+func TestAVariableThatIsNotUTF8IsPassedAsItIs(t *testing.T) {
+	t.Setenv("LATIN", "caf\xe9")
+	h := testenv.Start(t, full+`access { env = ["LATIN"] }`)
+	testenv.Want(t, h.Do("exec_run", sh(`printf %s "$LATIN" | od -An -tx1`)), "", "63 61 66 e9")
+}
+
 func TestNothingWaitsForAPerson(t *testing.T) {
 	testenv.Program(t, "git")
 	h := testenv.Start(t, full)

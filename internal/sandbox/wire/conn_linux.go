@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// maxMessage is above the 6 MiB that execve takes at most.
-	maxMessage = 8 << 20
+	// maxMessage has room for the 6 MiB that execve takes at most, as Words.
+	maxMessage = 9 << 20
 	maxFiles   = 8
 	headerSize = 4
 )

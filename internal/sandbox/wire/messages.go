@@ -37,7 +37,7 @@ type Order struct {
 // Start names the program. The descriptors that come with it become 0, 1, 2 and so on.
 type Start struct {
 	Path, Dir string
-	Argv, Env []string
+	Argv, Env Words
 }
 
 // Report is a message from a supervisor or the launcher. An empty one says
