@@ -12,7 +12,10 @@ import (
 )
 
 // Client starts commands for a plugin. It is safe for concurrent use.
-type Client struct{ host *wire.Conn }
+type Client struct {
+	host *wire.Conn
+	null *os.File
+}
 
 // Connect opens the channel that the host gave this plugin. Call it once.
 func Connect() (*Client, error) {
@@ -20,17 +23,17 @@ func Connect() (*Client, error) {
 		return nil, errors.New("only a plugin that a skillhost started can run commands")
 	}
 	host, err := wire.Inherited()
-	return &Client{host}, err
-}
-
-// Start returns once the program is running. The error is a *Refusal, or wraps what execve returned.
-func (c *Client) Start(r Request) (*Process, error) {
-	files, closeNull, err := standardFiles(r.Stdin, r.Stdout, r.Stderr)
 	if err != nil {
 		return nil, err
 	}
-	defer closeNull()
-	conn, err := c.call(call{Request: r}, files)
+	null, err := openNull()
+	return &Client{host, null}, err
+}
+
+// Start returns once the program is running, unless the request is quiet. The
+// error is a *Refusal, or wraps what execve returned.
+func (c *Client) Start(r Request) (*Process, error) {
+	conn, err := c.call(call{Request: r}, standardFiles(c.null, r.Stdin, r.Stdout, r.Stderr))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -81,12 +82,12 @@ func (t *tenant) start() (*Process, error) {
 }
 
 func (t *tenant) startProcess(channel *os.File) (*cell, *terms, error) {
-	files, closeNull, err := standardFiles(t.Stdin, t.Stdout, t.Stderr)
+	null, err := openNull()
 	if err != nil {
 		return nil, nil, err
 	}
-	defer closeNull()
-	files = append(files, channel)
+	defer null.Close()
+	files := append(standardFiles(null, t.Stdin, t.Stdout, t.Stderr), channel)
 	start := wire.Start{Path: t.Path, Argv: append([]string{t.Path}, t.Args...), Env: append(slices.Clip(t.Env), channelVariable+"=1")}
 	if t.File != nil {
 		start.Path = t.alias("/proc/self/fd/" + strconv.Itoa(len(files)))
@@ -130,15 +131,8 @@ func (t *tenant) pluginBlueprint(terms *terms) blueprint {
 }
 
 // standardFiles fills the gaps with the null device.
-func standardFiles(files ...*os.File) (filled []*os.File, closeNull func(), err error) {
-	if !slices.Contains(files, nil) {
-		return files, func() {}, nil
-	}
-	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
-	for i := range files {
-		if files[i] == nil {
-			files[i] = null
-		}
-	}
-	return files, func() { null.Close() }, err
+func standardFiles(null, stdin, stdout, stderr *os.File) []*os.File {
+	return []*os.File{cmp.Or(stdin, null), cmp.Or(stdout, null), cmp.Or(stderr, null)}
 }
+
+func openNull() (*os.File, error) { return os.OpenFile(os.DevNull, os.O_RDWR, 0) }
