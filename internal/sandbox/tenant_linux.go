@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/skillhost/skillhost/internal/access"
 	"github.com/skillhost/skillhost/internal/sandbox/wire"
@@ -17,10 +16,6 @@ import (
 
 // startAttempts is how often a start is tried when paths change under it.
 const startAttempts = 4
-
-// pluginTimerSlack quiets Go's monitor thread, which otherwise interrupts a
-// busy plugin every few dozen microseconds. Its commands do not inherit it.
-const pluginTimerSlack = 2 * time.Millisecond
 
 // tenant is the host's side of one plugin process: it holds the grants, and
 // starts the commands that the plugin asks for.
@@ -122,7 +117,7 @@ func (t *tenant) pluginBlueprint(terms *terms) blueprint {
 	b, _ := terms.blueprint()
 	b.plan.Serves, b.audience = true, t.places.private
 	if t.Grants.OfflinePlugin {
-		b.audience, b.plan.TimerSlack = "built-in plugins", pluginTimerSlack
+		b.audience = "built-in plugins"
 		if terms.seccomp { // quicker than a namespace
 			b.plan.Offline, b.plan.OwnNetwork = true, false
 		}

@@ -120,9 +120,6 @@ func (s *supervisor) confine() error {
 			return err
 		}
 	}
-	if slack := s.plan.TimerSlack; slack > 0 {
-		_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(slack), 0, 0, 0) // it only saves time
-	}
 	calls, err := confine.Thread(s.plan)
 	if calls != nil {
 		go s.mediate(calls)

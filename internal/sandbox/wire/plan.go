@@ -2,8 +2,6 @@
 // other, and the connection that carries it. Nothing here is ever stored.
 package wire
 
-import "time"
-
 // Plan is everything that a supervisor sets up before it is told what to run.
 // It holds no policy, only the mechanics that the host derived from one.
 type Plan struct {
@@ -26,8 +24,6 @@ type Plan struct {
 	Serves bool
 	// Sockets says where Unix sockets may be connected to. The longest path decides.
 	Sockets []Place
-	// TimerSlack, if set, is how late the process's timers may fire.
-	TimerSlack time.Duration
 	// User, if set, is who runs the command, with no way to gain privilege.
 	User   *User
 	Limits Limits
