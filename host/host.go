@@ -132,6 +132,7 @@ func (h *Host) close() error {
 	h.end()
 	h.lifeMu.Unlock()
 	h.active.Wait()
+	h.calls.close()
 
 	var closing sync.WaitGroup
 	for _, s := range h.skills {

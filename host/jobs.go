@@ -137,7 +137,11 @@ func (c *call) readJob(e *entry, offset int64, ready *bool) outcome {
 	o := outcome{}
 	parts := []string{c.host.render(data.Output)}
 	if page.Dropped > 0 {
-		o.warnings = append(o.warnings, fmt.Sprintf("%d bytes before this page were dropped: a job keeps its newest %d MiB. A negative offset reads from the end", page.Dropped, output.Keep>>20))
+		why := fmt.Sprintf("a job keeps its newest %d MiB", output.Keep>>20)
+		if page.Lost != nil {
+			why = fmt.Sprintf("they could not be kept in state_dir (%v)", page.Lost)
+		}
+		o.warnings = append(o.warnings, fmt.Sprintf("%d bytes before this page were dropped: %s. A negative offset reads from the end", page.Dropped, why))
 	}
 	if !state.Running && e.job {
 		var own struct{ Changes json.RawMessage }

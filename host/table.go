@@ -77,6 +77,7 @@ type callTable struct {
 
 func (t *callTable) add(c *call) *Error {
 	e := &entry{id: c.id, tool: c.name, began: c.began, job: c.plan.GetBackground(), done: make(chan struct{}), cancel: c.cancel}
+	e.log.Dir = c.host.dirs.Run
 	if e.job {
 		const longestCommand = 200
 		e.command, e.stream = output.Shorten(c.commandLine(), longestCommand), c.stream
@@ -115,16 +116,30 @@ func (t *callTable) finish(e *entry, how ending, retain bool) {
 		t.jobs--
 	}
 	if !retain {
-		delete(t.byID, e.id)
+		t.forget(e)
 		return
 	}
 	t.finished = append(t.finished, e)
 	t.weight += e.weight()
 	for len(t.finished) > retainCalls || t.weight > retainBytes {
 		t.weight -= t.finished[0].weight()
-		delete(t.byID, t.finished[0].id)
+		t.forget(t.finished[0])
 		t.finished[0] = nil
 		t.finished = t.finished[1:]
+	}
+}
+
+func (t *callTable) forget(e *entry) {
+	delete(t.byID, e.id)
+	e.log.Close()
+}
+
+// close frees the files of retained output.
+func (t *callTable) close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, e := range t.byID {
+		e.log.Close()
 	}
 }
 

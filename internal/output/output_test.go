@@ -2,8 +2,12 @@ package output
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -54,6 +58,45 @@ func TestPagesJoinUpWhileTheLogGrows(t *testing.T) {
 		if !bytes.Equal(read, text) {
 			t.Fatalf("read %q of %q", read, text)
 		}
+	}
+}
+
+func TestLongOutputKeepsItsNewestPartInAFile(t *testing.T) {
+	random := rand.NewChaCha8([32]byte{4})
+	r := rand.New(random)
+	for _, size := range []int{inMemory, inMemory + 1, Keep, Keep + 1, 2*Keep + 12345} {
+		text := make([]byte, size)
+		_, _ = random.Read(text)
+		for i := range text {
+			text[i] &= 0x7f
+		}
+		log := Log{Dir: t.TempDir()}
+		inPieces(r, text, log.Append)
+		page := log.Read(0, 1+r.IntN(inMemory), true)
+		dropped, read := page.Dropped, page.Data
+		for page.Next < page.Size {
+			page = log.Read(page.Next, 1+r.IntN(inMemory), true)
+			read = append(read, page.Data...)
+		}
+		if want := max(0, size-Keep); dropped != int64(want) || !bytes.Equal(read, text[want:]) || page.Lost != nil {
+			t.Errorf("of %d bytes, %d were dropped and %d read: %v", size, dropped, len(read), page.Lost)
+		}
+		if cap(log.ring.buf) > inMemory {
+			t.Errorf("%d bytes are held in memory", cap(log.ring.buf))
+		}
+		log.Close()
+		if left, _ := os.ReadDir(log.Dir); len(left) > 0 {
+			t.Errorf("%v is left behind", left)
+		}
+	}
+}
+
+func TestOutputThatNoFileCanTakeIsReportedAsDropped(t *testing.T) {
+	log := Log{Dir: filepath.Join(t.TempDir(), "absent")}
+	log.Append(bytes.Repeat([]byte("a"), 100))
+	log.Append(bytes.Repeat([]byte("b"), inMemory))
+	if page := log.Read(0, 3, true); page.Dropped != 100 || string(page.Data) != "bbb" || !errors.Is(page.Lost, fs.ErrNotExist) {
+		t.Errorf("got %+v", page)
 	}
 }
 

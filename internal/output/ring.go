@@ -30,11 +30,17 @@ func (r *ring) write(p []byte, limit int) {
 	}
 }
 
+// from returns the bytes from an offset that the ring holds, as far as they lie in one piece.
+func (r *ring) from(start int64) []byte {
+	piece := r.buf[start%int64(len(r.buf)):]
+	return piece[:min(int64(len(piece)), r.total-start)]
+}
+
 // read copies the bytes between two offsets that the ring still holds.
 func (r *ring) read(start, end int64) []byte {
 	data := make([]byte, end-start)
 	if len(data) > 0 {
-		n := copy(data, r.buf[start%int64(len(r.buf)):])
+		n := copy(data, r.from(start))
 		copy(data[n:], r.buf)
 	}
 	return data
