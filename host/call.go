@@ -89,9 +89,9 @@ func (c *call) admit() *Error {
 		return err
 	}
 	switch c.verdict.Decision {
-	case deny:
+	case judge.Deny:
 		return errorf(Denied, "%s", c.verdict.Reason)
-	case ask:
+	case judge.Ask:
 		c.releaseSlot() // a person may take minutes
 		if err := c.seekApproval(); err != nil {
 			return err

@@ -5,18 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 
 	"github.com/skillhost/skillhost/internal/access"
 	"github.com/skillhost/skillhost/internal/judge"
 	"github.com/skillhost/skillhost/internal/narrowing"
-)
-
-const (
-	allow = "allow"
-	ask   = "ask"
-	deny  = "deny"
 )
 
 // Explanation is what policy would do with a call.
@@ -41,7 +36,7 @@ func (h *Host) Explain(ctx context.Context, tool string, arguments json.RawMessa
 		err = c.decide()
 	}
 	if err != nil {
-		c.verdict = judge.Verdict{Decision: deny, Reason: err.Message}
+		c.verdict = judge.Verdict{Decision: judge.Deny, Reason: err.Message}
 	}
 	return Explanation{
 		Tool: c.name, Decision: c.verdict.Decision, Rule: c.verdict.Rule, Warnings: c.tidyWarnings(nil),
@@ -68,7 +63,7 @@ func (c *call) decide() (err *Error) {
 		return errorf(InvalidArguments, "%v", bad)
 	}
 	c.warnings = slices.Concat(c.verdict.Warnings, c.plan.GetWarnings(), c.warnings)
-	if c.verdict.Decision == deny {
+	if c.verdict.Decision == judge.Deny {
 		return nil
 	}
 	return cmp.Or(c.checkPaths(), c.checkSandbox(), c.checkBackground())
@@ -91,13 +86,19 @@ func (c *call) intent() judge.Intent {
 func (c *call) lookAhead() {
 	s, policy := c.stream, &c.tool.skill.grants.Access
 	s.fileRules = sync.OnceValue(func() *access.Rules { return policy.Resolve(access.Files) })
-	s.commandCheck = sync.OnceValue(s.plugin.Foresee)
-	if c.tool.namedPaths.Load() {
-		go s.fileRules()
-	}
-	if c.tool.ranCommand.Load() {
-		s.commandCheck()
-	}
+	s.forecast = s.plugin.Foresee()
+	paths, command := c.tool.namedPaths.Load(), c.tool.ranCommand.Load()
+	c.host.active.Go(func() {
+		// Start must go out first, and gRPC's writer yields once before it sends.
+		runtime.Gosched()
+		runtime.Gosched()
+		if paths {
+			s.fileRules()
+		}
+		if command {
+			s.forecast.Prepare()
+		}
+	})
 }
 
 // checkPaths holds the paths that a plan states to the skill's access, so that
@@ -132,7 +133,7 @@ func (c *call) checkSandbox() *Error {
 	if err != nil {
 		return errorf(InvalidArguments, "%v", err)
 	}
-	layers, warnings, err := c.stream.commandCheck()(narrow)
+	layers, warnings, err := c.stream.forecast.Check(narrow)
 	if err != nil {
 		return errorf(Denied, "%v", err)
 	}

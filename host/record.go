@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/skillhost/skillhost/internal/audit"
+	"github.com/skillhost/skillhost/internal/judge"
 	"github.com/skillhost/skillhost/internal/output"
 	"github.com/skillhost/skillhost/internal/schema"
 )
@@ -60,8 +61,8 @@ func (c *call) recordStart() error {
 func (c *call) recordEnd(event string, o *outcome) {
 	r := audit.Record{ID: c.id, Event: event, Tool: c.name}
 	if event == refusedEvent {
-		if c.verdict.Decision != ask {
-			c.verdict.Decision = deny
+		if c.verdict.Decision != judge.Ask {
+			c.verdict.Decision = judge.Deny
 		}
 		r = c.opening(event)
 	}

@@ -30,8 +30,8 @@ type stream struct {
 	// refusal is the result that the plugin sent in place of a plan.
 	refusal *pb.Result
 	// The plan is checked against these, which lookAhead sets.
-	fileRules    func() *access.Rules
-	commandCheck func() sandbox.Check
+	fileRules func() *access.Rules
+	forecast  sandbox.Forecast
 
 	sending sync.Mutex
 }

@@ -12,12 +12,15 @@ import (
 	"strings"
 )
 
+// The decisions.
 const (
-	allow = "allow"
-	ask   = "ask"
-	deny  = "deny"
-	warn  = "warn"
+	Allow = "allow"
+	Ask   = "ask"
+	Deny  = "deny"
 )
+
+// warn is the setting of danger under which nothing is refused or asked.
+const warn = "warn"
 
 // Options is the operator's policy.
 type Options struct {
@@ -64,8 +67,8 @@ type Judge struct {
 
 // New compiles a policy.
 func New(o Options) (*Judge, error) {
-	j := &Judge{danger: cmp.Or(o.Danger, ask), home: slashed(o.Home), cmdShell: runtime.GOOS == "windows"}
-	if j.danger != warn && j.danger != ask && j.danger != deny {
+	j := &Judge{danger: cmp.Or(o.Danger, Ask), home: slashed(o.Home), cmdShell: runtime.GOOS == "windows"}
+	if j.danger != warn && j.danger != Ask && j.danger != Deny {
 		return nil, fmt.Errorf(`danger is %q; use "warn", "ask" or "deny"`, o.Danger)
 	}
 	for _, r := range o.Rules {
@@ -102,30 +105,30 @@ func (j *Judge) Decide(in Intent) (Verdict, error) {
 // verdict picks the strictest finding. In a tie a rule speaks before a danger,
 // and a sure match before a possible one.
 func (j *Judge) verdict(s *scan) Verdict {
-	v := Verdict{Decision: allow, Warnings: s.warnings}
-	danger := allow
+	v := Verdict{Decision: Allow, Warnings: s.warnings}
+	danger := Allow
 	if len(s.warnings) > 0 {
 		danger = j.danger
 	}
-	denied, asked, unsure := s.first(yes, deny), s.first(yes, ask), s.first(maybe, "")
+	denied, asked, unsure := s.first(yes, Deny), s.first(yes, Ask), s.first(maybe, "")
 	switch {
 	case denied != nil:
-		v.Decision, v.Rule, v.Reason = deny, denied.rule.Name, denied.reason()
-	case danger == deny:
-		v.Decision, v.Reason = deny, dangerReason(s.warnings, deny)
+		v.Decision, v.Rule, v.Reason = Deny, denied.rule.Name, denied.reason()
+	case danger == Deny:
+		v.Decision, v.Reason = Deny, dangerReason(s.warnings, Deny)
 	case asked != nil:
-		v.Decision, v.Rule, v.Reason = ask, asked.rule.Name, asked.reason()
+		v.Decision, v.Rule, v.Reason = Ask, asked.rule.Name, asked.reason()
 	case unsure != nil:
-		v.Decision, v.Rule, v.Reason = ask, unsure.rule.Name, unsure.reason()
-	case danger == ask:
-		v.Decision, v.Reason = ask, dangerReason(s.warnings, ask)
+		v.Decision, v.Rule, v.Reason = Ask, unsure.rule.Name, unsure.reason()
+	case danger == Ask:
+		v.Decision, v.Reason = Ask, dangerReason(s.warnings, Ask)
 	}
 	return v
 }
 
 func dangerReason(warnings []string, decision string) string {
 	next := "It needs the user's approval; if this is not what you meant, correct the command."
-	if decision == deny {
+	if decision == Deny {
 		next = "Do not try another way to do the same; correct the command, or ask the user to run it."
 	}
 	return fmt.Sprintf("%s. The config says danger = %q. %s", strings.Join(warnings, "; "), decision, next)

@@ -62,7 +62,7 @@ func (r Rule) shapeProblems() (problems []string) {
 	case strings.ContainsAny(path.Base(r.Command), " \t\n"):
 		problems = append(problems, fmt.Sprintf("command: %q must be one program's name; put its arguments in args", r.Command))
 	}
-	if r.Decision != ask && r.Decision != deny {
+	if r.Decision != Ask && r.Decision != Deny {
 		problems = append(problems, fmt.Sprintf(`decision is %q; use "ask" or "deny"`, r.Decision))
 	}
 	return problems
@@ -86,7 +86,7 @@ func (f *finding) reason() string {
 	switch {
 	case f.match == maybe:
 		return fmt.Sprintf("rule %q might apply to %s, which cannot be known before it runs. %sWrite the command out in plain words, or get the user's approval.", f.rule.Name, f.subject, note)
-	case f.rule.Decision == deny:
+	case f.rule.Decision == Deny:
 		return fmt.Sprintf("rule %q denies %s. %sDo not try another way to do the same; if it is needed, tell the user.", f.rule.Name, f.subject, note)
 	}
 	return fmt.Sprintf("rule %q asks before %s. %sIt runs only with the user's approval.", f.rule.Name, f.subject, note)

@@ -120,8 +120,8 @@ func (p *Plugin) Health(ctx context.Context) error {
 // Outdated reports whether the plugin's confinement no longer fits the files.
 func (p *Plugin) Outdated() bool { return p.process.running.Outdated() }
 
-// Foresee starts to prepare for the plugin's next command.
-func (p *Plugin) Foresee() sandbox.Check { return p.process.running.Foresee() }
+// Foresee makes the forecast for the plugin's next command.
+func (p *Plugin) Foresee() sandbox.Forecast { return p.process.running.Foresee() }
 
 // Warnings says what the plugin's confinement lacks.
 func (p *Plugin) Warnings() []string { return p.process.running.Warnings }

@@ -48,26 +48,28 @@ func (t *tenant) forecastBy(r Request, rules func() *access.Rules) *forecast {
 	return f
 }
 
-// foresee works out what the next command gets if it is like the last, while
-// the plugin plans and the host decides. Each call's forecast replaces the one
-// before, and one command uses it up, so no command's is older than its call.
-func (t *tenant) foresee() Check {
+// foresee expects the next command to be like the last. Each call's forecast
+// replaces the one before, and one command uses it up, so no command's look at
+// the files is older than its call.
+func (t *tenant) foresee() Forecast {
 	var last Request
 	if needs := t.lastNeeds.Load(); needs != nil {
 		last.Needs = *needs
 	}
 	f := t.newForecast(last)
 	t.forecast.Store(f)
-	t.sandbox.spawn(func() {
-		if _, err := f.terms(); err == nil {
-			f.blueprint()
-		}
-	})
-	return func(narrow *Capabilities) (layers, warnings []string, err error) {
-		if narrow != nil {
-			return summary(t.forecastBy(Request{Narrow: narrow}, f.rules).terms())
-		}
-		return summary(f.terms())
+	return Forecast{
+		Prepare: func() {
+			if _, err := f.terms(); err == nil {
+				f.blueprint()
+			}
+		},
+		Check: func(narrow *Capabilities) (layers, warnings []string, err error) {
+			if narrow != nil {
+				return summary(t.forecastBy(Request{Narrow: narrow}, f.rules).terms())
+			}
+			return summary(f.terms())
+		},
 	}
 }
 

@@ -127,20 +127,25 @@ type Process struct {
 	signal   func(kill bool)
 	wait     func() (Status, error)
 	outdated func() bool
-	foresee  func() Check
+	foresee  func() Forecast
 }
 
-// A Check says what a command would get, and runs nothing. Its error is a *Refusal.
-type Check func(narrow *Capabilities) (layers, warnings []string, err error)
-
-// Check is a [Check] for the commands of a plugin with these grants.
+// Check says what a command with these grants would get, and runs nothing. Its error is a *Refusal.
 func (s *Sandbox) Check(g Grants, narrow *Capabilities) (layers, warnings []string, err error) {
 	return summary(s.options.commandTerms(s.machine(), g, g.bareScope, narrow))
 }
 
-// Foresee starts to prepare for a plugin's next command. Call it for each call
-// that will start one, or that command may get what was prepared for another.
-func (p *Process) Foresee() Check { return p.foresee() }
+// Forecast lets the check of a call and the start of its command share one look at the files.
+type Forecast struct {
+	// Prepare takes that look ahead of need. It may run beside Check, or not at all.
+	Prepare func()
+	// Check is [Sandbox.Check] for the plugin's grants.
+	Check func(narrow *Capabilities) (layers, warnings []string, err error)
+}
+
+// Foresee makes the forecast for a plugin's next command. Every call that will
+// start one needs its own, or that command may get an earlier call's.
+func (p *Process) Foresee() Forecast { return p.foresee() }
 
 // Outdated reports whether a plugin should be started again before its next
 // call, because a path that its confinement holds on to has been replaced.

@@ -54,9 +54,8 @@ func (s *Sandbox) StartPlugin(ctx context.Context, p Plugin) (*Process, error) {
 		return nil, err
 	}
 	process.Warnings, s.plugins[process] = terms.warnings, true
-	process.foresee = func() Check {
-		return func(narrow *Capabilities) (layers, warnings []string, err error) { return s.Check(p.Grants, narrow) }
-	}
+	check := func(narrow *Capabilities) (layers, warnings []string, err error) { return s.Check(p.Grants, narrow) }
+	process.foresee = func() Forecast { return Forecast{Prepare: func() {}, Check: check} }
 	go s.forget(process)
 	return process, nil
 }

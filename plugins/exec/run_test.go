@@ -130,6 +130,21 @@ func TestAVariableThatIsNotUTF8IsPassedAsItIs(t *testing.T) {
 	testenv.Want(t, h.Do("exec_run", sh(`printf %s "$LATIN" | od -An -tx1`)), "", "63 61 66 e9")
 }
 
+// The host looks at the files ahead of a command, and each look is good for one call alone.
+func TestAFileHiddenJustBeforeTheCallIsNotRead(t *testing.T) {
+	testenv.NeedLayer(t, "namespaces")
+	h := testenv.Start(t, full+`access { hide = ["key"] }`)
+	key, cat := filepath.Join(h.Workspace, "key"), args{"command": "cat", "argv": "key"}
+	for range 10 {
+		h.Explain(t.Context(), "exec_run", testenv.JSON(t, cat))
+		testenv.WriteFile(t, key, "secret")
+		testenv.Want(t, h.Do("exec_run", cat), host.Exit, "Permission denied")
+		if err := os.Remove(key); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestNothingWaitsForAPerson(t *testing.T) {
 	testenv.Program(t, "git")
 	h := testenv.Start(t, full)
