@@ -2,6 +2,7 @@ package confine
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"os"
@@ -39,6 +40,12 @@ type response struct {
 	value int64
 	errno int32
 	flags uint32
+}
+
+// gift is struct seccomp_notif_addfd.
+type gift struct {
+	id                              uint64
+	flags, source, target, newFlags uint32
 }
 
 // Next waits for a call. It fails once no filtered process is left.
@@ -107,6 +114,51 @@ func (c Call) File(arg int) (int, error) {
 		return -1, err
 	}
 	return unix.PidfdGetfd(process, int(int32(c.Args[arg])), 0)
+}
+
+// Give copies descriptors into the caller, and stores their numbers at the address in an argument.
+func (c Call) Give(arg int, fds []int, closeOnExec bool) error {
+	memory, err := openMemory(c.Thread)
+	if err != nil {
+		return err
+	}
+	defer memory.Close()
+	var numbers []byte
+	for _, fd := range fds {
+		g := gift{id: c.id, source: uint32(fd)}
+		if closeOnExec {
+			g.newFlags = unix.O_CLOEXEC
+		}
+		// This works only while the call waits, so memory is the caller's.
+		number, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(c.calls.fd), unix.SECCOMP_IOCTL_NOTIF_ADDFD, uintptr(unsafe.Pointer(&g)))
+		if errno != 0 {
+			return errno
+		}
+		numbers = binary.NativeEndian.AppendUint32(numbers, uint32(number))
+	}
+	if _, err := memory.WriteAt(numbers, int64(c.Args[arg])); err != nil {
+		return unix.EFAULT
+	}
+	return nil
+}
+
+// openMemory gets round a cell's read-only /proc for this one file. Unlike
+// process_vm_writev, it cannot reach a process that takes over the thread's number.
+func openMemory(thread int) (*os.File, error) {
+	path := "/proc/" + strconv.Itoa(thread) + "/mem"
+	memory, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if !errors.Is(err, unix.EROFS) {
+		return memory, err
+	}
+	mount, err := clone(path, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(mount)
+	if err := unix.MountSetattr(mount, "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY}); err != nil {
+		return nil, err
+	}
+	return os.OpenFile("/proc/self/fd/"+strconv.Itoa(mount), os.O_WRONLY, 0)
 }
 
 // Read fills data from the address in an argument.

@@ -114,6 +114,11 @@ func guardSockets(p *program, plan wire.Plan, supervised bool) {
 	default:
 		p.on(unix.SYS_SOCKET, internet, always(noSocket))
 	}
+	datagramPair := noSocket
+	if supervised {
+		datagramPair = handOver
+	}
+	p.on(unix.SYS_SOCKETPAIR, anyBit(0, ^uint32(unix.AF_UNIX), noSocket), anyBit(1, unix.SOCK_DGRAM, datagramPair))
 	if supervised && plan.OwnNetwork {
 		p.always(handOver, unix.SYS_LISTEN)
 	}

@@ -252,7 +252,11 @@ func sendFromPair(s scene) error {
 	if err != nil {
 		return err
 	}
-	return unix.Sendto(pair[0], []byte("x"), 0, &unix.SockaddrUnix{Name: s.at("outside/log.sock")})
+	err = unix.Sendto(pair[0], []byte("x"), 0, &unix.SockaddrUnix{Name: s.at("outside/log.sock")})
+	if n, _, _ := unix.Recvfrom(pair[1], make([]byte, 1), unix.MSG_DONTWAIT); n > 0 {
+		return errors.New("it went to the other end of the pair")
+	}
+	return err
 }
 
 func keepsSetuid(scene) error {

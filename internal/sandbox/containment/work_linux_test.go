@@ -36,6 +36,7 @@ func TestRealWork(t *testing.T) {
 		"perl": {
 			`echo kept >/tmp/note && echo x >"$(mktemp)" && echo x >/dev/shm/f && echo x >/dev/null`, "grep kept /tmp/note",
 			`perl -MSocket -e 'socketpair(A, B, AF_UNIX, $_, 0) or die for SOCK_STREAM, SOCK_DGRAM'`,
+			`perl -MSocket -e 'socketpair(A, B, AF_UNIX, SOCK_DGRAM, 0); send(A, $_, 0) for "ab", "c"; recv(B, $m, 9, 0); $m eq "ab" or die $m'`,
 			`mkdir a b && touch a/f && perl -e 'rename "a/f", "b/f" or die'`,
 		},
 		"npm": {

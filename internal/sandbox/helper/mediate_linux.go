@@ -44,6 +44,8 @@ func (s *supervisor) mediate(calls *confine.Calls) {
 			})
 		case unix.SYS_LISTEN:
 			s.listen(call)
+		case unix.SYS_SOCKETPAIR:
+			call.Return(datagramPair(call))
 		default:
 			s.countNewcomer()
 			call.Continue()
@@ -144,6 +146,19 @@ func (s *supervisor) refuse(socket string) error {
 		s.exit.Sockets = append(s.exit.Sockets, socket)
 	}
 	return unix.EACCES
+}
+
+// datagramPair gives the command a pair of SOCK_SEQPACKET sockets. Those keep
+// messages apart as datagram sockets do, but can send only to each other.
+func datagramPair(call confine.Call) error {
+	flags := int(int32(call.Args[1]))
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC|flags&unix.SOCK_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(pair[0])
+	defer unix.Close(pair[1])
+	return call.Give(3, pair[:], flags&unix.SOCK_CLOEXEC != 0)
 }
 
 // listen tells the host of a new server at once, so that its port is forwarded
