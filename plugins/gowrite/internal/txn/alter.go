@@ -2,6 +2,7 @@ package txn
 
 import (
 	"fmt"
+	"syscall"
 	"time"
 
 	"github.com/skillhost/skillhost/internal/modebits"
@@ -41,11 +42,17 @@ func (t *Tx) warnIfSpecial(old Entry) {
 	}
 }
 
-// Rename moves from over to. Between file systems it fails with EXDEV.
+// Rename moves from over to. Between file systems it fails with EXDEV, and so
+// it does onto a granted path: from may be a link by the time it is moved.
 func (t *Tx) Rename(from, to Entry) error {
-	if err := t.canMove(from, to); err != nil || t.pretend {
-		t.wouldSave += to.Size
+	switch err := t.canMove(from, to); {
+	case err != nil:
 		return err
+	case t.isGrant(to.Path):
+		return syscall.EXDEV
+	case t.pretend:
+		t.wouldSave += to.Size
+		return nil
 	}
 	digest, inside := t.survey(from)
 	from.Digest = digest

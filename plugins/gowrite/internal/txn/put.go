@@ -80,7 +80,7 @@ func (t *Tx) put(e Entry, d draft) error {
 		if err != nil {
 			discard(dir, t.tempName)
 		}
-		return err
+		return t.explainGrant(p.Path, err)
 	})
 }
 
@@ -88,11 +88,11 @@ func (t *Tx) put(e Entry, d draft) error {
 // would give the restricted name to whatever the link leads to, and a file
 // called .git can do the same.
 func (t *Tx) canPut(p *safefs.Place, kind journal.Kind) error {
-	if t.fs.Rules.CanWrite(filepath.Dir(p.Path)) != nil {
-		return t.refuse("%q cannot be written safely, because its directory is not writable; ask the operator to add the directory to access.write", p.Path)
-	}
-	if kind == journal.Dir {
+	switch {
+	case kind == journal.Dir:
 		return nil
+	case kind == journal.Link && t.isGrant(p.Path):
+		return t.refuse("%q is named in access.write, so it cannot become a link, which would pass the grant on to its target; copy the file itself", t.display(p.Path))
 	}
 	return t.fs.CanReplace(p.Path)
 }

@@ -162,7 +162,7 @@ func (t *Tx) Open(e Entry) (file *os.File, err error) {
 // be removed. Asking first keeps a tree from being removed up to the refusal.
 func (t *Tx) CanTakeAway(e Entry) error {
 	rules := t.fs.Rules
-	if access.Within(e.Path, rules.Workspace) || rules.CanWrite(filepath.Dir(e.Path)) != nil {
+	if access.Within(e.Path, rules.Workspace) || t.isGrant(e.Path) {
 		return t.refuse("%q is the workspace or another granted path, which cannot be moved or removed; name what is inside it", e.Typed)
 	}
 	for _, rule := range rules.Below(e.Path) {

@@ -132,8 +132,8 @@ func (t *Tx) removeTemp() {
 	if name := filepath.Base(path); !strings.HasPrefix(name, tempPrefix) || !strings.HasSuffix(name, tempSuffix) {
 		return
 	}
-	if p, err := t.fs.Resolve("", path, safefs.Write|safefs.NoFollow); err == nil {
-		discard(p.Dir, p.Name)
+	if p, err := t.fs.Resolve("", t.writableBeside(path), safefs.Write|safefs.NoFollow); err == nil {
+		discard(p.Dir.Unchecked(), filepath.Base(path))
 		_ = p.Close()
 	}
 	t.journal.ClearTemp()

@@ -150,6 +150,8 @@ func (t *Tx) revert(record *journal.Record, step journal.Step) error {
 		return t.revertAttr(now, step)
 	case step.Op == journal.Move:
 		err = t.Rename(now, Entry{Path: string(step.From)})
+	case step.Before.Kind == journal.Absent && now.IsDir() && t.isGrant(now.Path):
+		t.Warn(fmt.Sprintf("%q stays, empty, because a granted directory cannot be removed", t.display(now.Path)))
 	case step.Before.Kind == journal.Absent:
 		err = t.Remove(now)
 	}
