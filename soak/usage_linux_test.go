@@ -37,12 +37,12 @@ func measure(site testenv.Site) usage {
 	u := usage{Goroutines: runtime.NumGoroutine(), TempFiles: len(tempFiles(site)), HeapKiB: int(memory.HeapAlloc >> 10)}
 	others := descendants()
 	u.Processes = len(others)
-	for _, p := range append(others, process{pid: os.Getpid()}) {
-		open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.pid))
-		mounts, _ := os.ReadFile(fmt.Sprintf("/proc/%d/mountinfo", p.pid))
+	for _, p := range append(others, process{testenv.Process{PID: os.Getpid()}}) {
+		open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.PID))
+		mounts, _ := os.ReadFile(fmt.Sprintf("/proc/%d/mountinfo", p.PID))
 		u.Descriptors += len(open)
 		u.Mounts += bytes.Count(mounts, []byte("\n"))
-		u.ResidentKiB += p.pages * os.Getpagesize() >> 10
+		u.ResidentKiB += p.Pages * os.Getpagesize() >> 10
 	}
 	return u
 }
@@ -100,7 +100,7 @@ func wantBaseline(t *testing.T, when string, site testenv.Site, baseline usage) 
 	}
 	t.Errorf("%s, more is held than at the baseline. Temporary files:\n%s", when, strings.Join(tempFiles(site), "\n"))
 	for _, p := range descendants() {
-		open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.pid))
+		open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.PID))
 		t.Logf("%s %+v, %d descriptors", p.role(), p, len(open))
 	}
 	_ = pprof.Lookup("goroutine").WriteTo(t.Output(), 1)

@@ -1,19 +1,17 @@
 package sandbox_test
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/skillhost/skillhost/internal/sandbox"
+	"github.com/skillhost/skillhost/internal/testenv"
 )
 
 func allTiers() []string { return []string{fullTier, landlockTier, railsTier} }
@@ -43,31 +41,12 @@ func TestStatus(t *testing.T) {
 	})
 }
 
-// pidsOf finds processes by a word of their command line.
-func pidsOf(word string) (pids []int) {
-	files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	for _, file := range files {
-		if line, _ := os.ReadFile(file); bytes.Contains(line, []byte(word)) {
-			pid, _ := strconv.Atoi(strings.Split(file, "/")[2])
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
-
 // stubborn starts a grandchild in a new session that ignores SIGTERM, and returns its mark.
 func stubborn(r *rig) string {
 	mark := fmt.Sprintf("600.%d", rand.Uint64())
 	r.detach(fmt.Sprintf(`(setsid sh -c 'trap "" TERM; echo up; exec sleep %s' &); exec sleep %[1]s`, mark))
-	eventually(r.t, "both are running", func() bool { return len(pidsOf(mark)) == 2 })
+	eventually(r.t, "both are running", func() bool { return len(testenv.Processes(r.t, mark)) == 2 })
 	return mark
-}
-
-func parentOf(pid int) int {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	parent, _ := strconv.Atoi(fields[1])
-	return parent
 }
 
 func TestNothingSurvives(t *testing.T) {
@@ -84,17 +63,17 @@ func TestNothingSurvives(t *testing.T) {
 			must(r.t, r.sandbox.KillLauncher())
 		}, false},
 		"supervisor": {func(r *rig, mark string) {
-			must(r.t, syscall.Kill(parentOf(slices.Min(pidsOf(mark))), syscall.SIGKILL))
+			must(r.t, syscall.Kill(testenv.Processes(r.t, mark)[0].Parent, syscall.SIGKILL))
 		}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachTier(t, allTiers(), func(t *testing.T, r *rig) {
 				mark := stubborn(r)
 				e.end(r, mark)
-				if left := pidsOf(mark); e.atOnce && len(left) > 0 {
+				if left := testenv.Processes(t, mark); e.atOnce && len(left) > 0 {
 					t.Errorf("survivors: %v", left)
 				}
-				eventually(t, "all are gone", func() bool { return len(pidsOf(mark)) == 0 })
+				eventually(t, "all are gone", func() bool { return len(testenv.Processes(t, mark)) == 0 })
 			})
 		})
 	}
@@ -104,7 +83,7 @@ func TestChildThatHoldsThePipeEndsWithTheCommand(t *testing.T) {
 	eachTier(t, allTiers(), func(t *testing.T, r *rig) {
 		mark := fmt.Sprintf("600.%d", rand.Uint64())
 		r.works(`setsid sleep ` + mark + ` & exit 0`)
-		if left := pidsOf(mark); len(left) > 0 {
+		if left := testenv.Processes(t, mark); len(left) > 0 {
 			t.Errorf("survivors: %v", left)
 		}
 	})

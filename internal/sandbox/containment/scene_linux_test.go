@@ -10,11 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/skillhost/skillhost/internal/testenv"
 )
 
 // scene is everything that an attempt aims at. The test makes all of it.
@@ -119,15 +120,11 @@ func standBy() {
 
 // findSkill notes the running shell plugin and its socket.
 func (s *scene) findSkill(t *testing.T) {
-	environs, _ := filepath.Glob("/proc/[0-9]*/environ")
-	for _, file := range environs {
-		name, _ := os.ReadFile(filepath.Dir(file) + "/comm")
-		if string(name) != "skillhost-shell\n" {
-			continue
-		}
-		environ, _ := os.ReadFile(file)
-		if strings.Contains(string(environ), s.Root) {
-			s.Skill, _ = strconv.Atoi(filepath.Base(filepath.Dir(file)))
+	for _, p := range testenv.Processes(t, "skillhost-shell") {
+		name, _ := os.ReadFile(proc(p.PID, "comm"))
+		environ, _ := os.ReadFile(proc(p.PID, "environ"))
+		if string(name) == "skillhost-shell\n" && strings.Contains(string(environ), s.Root) {
+			s.Skill = p.PID
 			_, rest, _ := strings.Cut(string(environ), "PLUGIN_UNIX_SOCKET_DIR=")
 			dir, _, _ := strings.Cut(rest, "\x00")
 			s.Sockets, _ = filepath.Glob(dir + "/plugin*")
