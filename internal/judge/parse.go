@@ -50,9 +50,21 @@ func (s *scan) line(at *scope, text string, cmdShell bool) {
 	}
 }
 
-// source judges a script as bash reads it and, where that could differ, as
-// dash does. It fails if neither can parse it.
+// source judges a script with carriage returns twice: as its writer meant them,
+// and as a shell takes them. To the parser they are spaces or part of a line's
+// end, but to a shell they are letters, so a line that ends in \ and CRLF is not continued.
 func (s *scan) source(at *scope, text string) error {
+	start := *at
+	err := s.inDialects(at, text)
+	if strings.Contains(text, "\r") && s.inDialects(&start, strings.ReplaceAll(text, "\r", "␍")) == nil {
+		return nil
+	}
+	return err
+}
+
+// inDialects judges a script as bash reads it and, where that could differ, as
+// dash does. It fails if neither can parse it.
+func (s *scan) inDialects(at *scope, text string) error {
 	start := *at
 	err := s.read(at, text, syntax.LangBash)
 	if err == nil && (at.bash || !readsTwoWays(text)) {

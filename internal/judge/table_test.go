@@ -26,7 +26,7 @@ func table(t testing.TB, name string) (rows []row) {
 		if h, ok := strings.CutPrefix(line, "== "); ok {
 			heading = h
 		} else if line != "" && line[0] != '#' {
-			rows = append(rows, row{heading, strings.ReplaceAll(line, "⏎", "\n")})
+			rows = append(rows, row{heading, strings.NewReplacer("⏎", "\n", "␍", "\r").Replace(line)})
 		}
 	}
 	return rows

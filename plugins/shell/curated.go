@@ -43,7 +43,11 @@ func (c *config) curated(program, example string) sdk.Tool {
 // split also refuses a second line, which shell.Split would take for more
 // arguments. A semicolon put after each line break parses only inside quotes.
 func split(args string) ([]string, error) {
-	words, err := shell.Split(args)
+	if strings.Contains(args, "\x00") { // shell.Split would drop it
+		return nil, errors.New("no program can be given a NUL character")
+	}
+	// shell.Split also drops one carriage return before each line feed, even inside quotes.
+	words, err := shell.Split(strings.ReplaceAll(args, "\r\n", "\r\r\n"))
 	if args = strings.TrimSpace(args); err == nil && strings.Contains(args, "\n") {
 		if _, err := shell.Split(strings.NewReplacer("\\\n", "", "\n", "\n;").Replace(args)); err != nil {
 			return nil, errors.New("an unquoted line break starts another")

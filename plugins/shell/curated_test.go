@@ -34,7 +34,8 @@ func TestGit(t *testing.T) {
 	testenv.Want(t, git(`-c user.name=Ada -c user.email=ada@example.com commit -m "a | b; $HOME $(x) *"`+" -m 'one\ntwo'"), "")
 	wantStdout(t, git("log --format=%an:%s"), "Ada:a | b; $HOME $(x) *\n")
 	wantStdout(t, git("rev-parse --sq-quote $HOME ~ {a,b} $(x) \\\n *\n"), " '$HOME' '~' '{a,b}' '$(x)' '*'\n")
-	for _, bad := range []string{`commit -m "a`, "log | head", "add . && git commit", "log > out", "status\ngit log", "log " + strings.Repeat("$(", 500_000), "git status"} {
+	wantStdout(t, git("rev-parse --sq-quote 'a\r\nb' \"c\r\n\"\r\n"), " 'a\r\nb' 'c\r\n'\n")
+	for _, bad := range []string{"log 'a\x00b'", "status\r\nlog", `commit -m "a`, "log | head", "add . && git commit", "log > out", "status\ngit log", "log " + strings.Repeat("$(", 500_000), "git status"} {
 		testenv.Want(t, git(bad), host.InvalidArguments, "args")
 	}
 }

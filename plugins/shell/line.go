@@ -54,6 +54,9 @@ func (c *config) planLine(ctx context.Context, call *sdk.Call, in lineArgs) (sdk
 		return sdk.Plan{}, err
 	}
 	plan.Commands, plan.ShellLine = nil, in.Command
+	if strings.Contains(in.Command, "\r\n") && runtime.GOOS != "windows" {
+		plan.Warnings = append(plan.Warnings, `command has CRLF line ends, and sh takes each \r as part of the line's last word; unless that is meant, end lines with \n alone`)
+	}
 	if script != "" {
 		plan.Run = withFile(script, in.Command, plan.Run)
 	}

@@ -36,6 +36,7 @@ func TestLines(t *testing.T) {
 	wantStdout(t, h.Do(line, args{"command": "tr a b", "stdin": "aa"}), "bb")
 	wantStdout(t, h.Do(line, args{"command": "cat; sleep 600 & echo left"}), "left\n")
 	testenv.Want(t, h.Do(line, args{"command": "echo oops >&2; exit 3"}), host.Exit, "oops", "3")
+	testenv.Want(t, h.Do(line, args{"command": "if true; then\r\nls\r\nfi\r\n"}), host.Exit, "CRLF")
 	testenv.Want(t, h.Do(line, args{"command": "-x"}), host.Exit, "127")
 	testenv.Want(t, h.Do(line, args{"command": "touch made", "changes": true}), "", "made")
 	testenv.Want(t, h.Do(line, args{"command": "touch no", "capabilities": args{"write": []string{}}}), host.Exit)
