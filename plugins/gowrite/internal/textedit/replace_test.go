@@ -52,6 +52,7 @@ func TestRefusals(t *testing.T) {
 		{"one\nreturn total + tax;\nthree", Edit{Old: "return totals + tax"}, "at line 2"},
 		{"}\nif a {\n\tb()\n}\nif c {\n\td()\n}", Edit{Old: "if c {\n\te()\n}"}, `Line 6 is "\td()", but old has "\te()"`},
 		{"non\u00a0breaking", Edit{Old: "non breaking"}, `non\u00a0breaking`},
+		{"one\n\tx\n}", Edit{Old: "    x"}, `Line 2 is "\tx"`},
 		{"one\ntwo", Edit{Old: "unrelated"}, "Nothing in the file is like it"},
 	} {
 		_, err := c.edit.Apply([]byte(c.file))

@@ -2,6 +2,7 @@ package textedit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -57,6 +58,9 @@ func nearest(text, old string) string {
 	start, found := bySharedLines(lines, wanted)
 	if !found {
 		start, found = bySimilarLine(lines, wanted)
+	}
+	if !found {
+		start, found = bySqueezedText(lines, old)
 	}
 	if !found {
 		return note + "Nothing in the file is like it; read the file again."
@@ -118,6 +122,19 @@ func bySimilarLine(lines, wanted []string) (start int, found bool) {
 		}
 	}
 	return start, found
+}
+
+// bySqueezedText finds the line on which old starts, spacing aside, however short it is.
+func bySqueezedText(lines []string, old string) (start int, found bool) {
+	bare := squeeze(old)
+	at := strings.Index(squeeze(strings.Join(lines, "\n")), bare)
+	if bare == "" || at < 0 {
+		return 0, false
+	}
+	return slices.IndexFunc(lines, func(line string) bool {
+		at -= len(squeeze(line))
+		return at < 0
+	}), true
 }
 
 func describe(lines, wanted []string, start int) string {
