@@ -3,6 +3,7 @@ package gowrite_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/skillhost/skillhost/host"
@@ -12,6 +13,9 @@ import (
 )
 
 func granted(t *testing.T) *testenv.Host {
+	if runtime.GOOS == "linux" {
+		testenv.NeedLayer(t, "landlock") // with mounts alone, a grant's directory is read-only
+	}
 	return start(t, `access {
   write   = ["../etc/one", "../etc/absent", "deploy/notes"]
   protect = ["deploy"]

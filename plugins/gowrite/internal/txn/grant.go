@@ -31,7 +31,7 @@ func (t *Tx) explainGrant(path string, err error) error {
 	barred := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.EBUSY)
 	if t.err == nil && barred && t.isGrant(path) {
 		t.err = fmt.Errorf("%q was left as it was, because it is written by a rename in its directory, which the system refused (%w); "+
-			"the operator must let this user write to that directory, and not hide it", t.display(path), safefs.Cause(err))
+			"ask the operator to make that directory writable, and to name it in access.write", t.display(path), safefs.Cause(err))
 	}
 	return err
 }
