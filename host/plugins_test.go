@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -206,4 +207,33 @@ func TestAWeaklyConfinedPluginSaysSo(t *testing.T) {
 	if warnings, _ := h.Validate(); !strings.Contains(fmt.Sprint(warnings), "odd: this plugin is "+lack) {
 		t.Errorf("validate warns of %q", warnings)
 	}
+}
+
+func TestCallsOutliveTheRestartForAReplacedGrant(t *testing.T) {
+	t.Parallel()
+	testenv.NeedLayer(t, "namespaces")
+	granted := filepath.Join(t.TempDir(), "granted")
+	testenv.WriteFile(t, filepath.Join(granted, "file"), "before")
+	h := testenv.Start(t, withPlugin("aging", oddPlugin(t, "aging"), fmt.Sprintf("access { read = [%q] }", granted))+
+		"rule \"wait\" {\n tool = \"aging_plan\"\n decision = \"ask\"\n}")
+	processes := func() int { return len(testenv.Descendants(t, os.Getpid(), "skillhost-aging")) }
+	scratch, _ := filepath.Glob(filepath.Join(h.StateDir, "tmp", "*", "plugins", "aging"))
+	if len(scratch) != 1 {
+		t.Fatalf("the scratch directories are %q", scratch)
+	}
+	work := filepath.Join(scratch[0], "work")
+	testenv.WriteFile(t, work, "in use")
+
+	replace := func(context.Context, host.Approval) (bool, error) {
+		err := errors.Join(os.Rename(granted, granted+".old"), os.Mkdir(granted, 0o755))
+		if r := h.Do("aging_act", args{"do": "echo"}); !r.OK || processes() != 2 {
+			t.Errorf("want an old process and a new one, got %d: %s", processes(), r.Text)
+		}
+		return true, err
+	}
+	testenv.Want(t, h.Do("aging_plan", args{"do": "run", "text": "true"}, host.AskAlso(replace)), "", "ran")
+	if _, err := os.Stat(work); err != nil {
+		t.Errorf("the old process lost its scratch files: %v", err)
+	}
+	testenv.Eventually(t, "the old process ends", func() bool { return processes() == 1 })
 }

@@ -33,11 +33,18 @@ type skill struct {
 	grants sandbox.Grants
 
 	failures atomic.Int32 // since a call was last answered
+	retiring atomic.Int32 // replaced processes that have yet to end
 
 	mu       sync.Mutex // held through a start, so that calls share one
-	plugin   *launch.Plugin
+	plugin   *process
 	fault    error
 	failedAt time.Time
+}
+
+// process is one run of a skill's plugin.
+type process struct {
+	*launch.Plugin
+	streams sync.WaitGroup // that are open
 }
 
 // SkillStatus says whether an enabled skill works.
@@ -129,24 +136,43 @@ func (s *skill) noticeExit() {
 	}
 }
 
-// connection returns the running plugin, and starts it again if need be.
-func (s *skill) connection() (*launch.Plugin, error) {
+// connection returns the running plugin with one more stream counted, and
+// starts it again if need be.
+func (s *skill) connection() (*process, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.noticeExit(); s.plugin != nil && s.plugin.Outdated() {
-		s.plugin.Close()
-		s.plugin = nil
+		s.retire()
 	}
-	if s.plugin != nil {
-		return s.plugin, nil
+	if s.plugin == nil {
+		if err := s.restart(); err != nil {
+			return nil, err
+		}
 	}
+	s.plugin.streams.Add(1)
+	return s.plugin, nil
+}
+
+// retire gives the plugin no more calls, and ends it when those that it has are over.
+func (s *skill) retire() {
+	old := s.plugin
+	s.plugin = nil
+	s.retiring.Add(1)
+	s.host.active.Go(func() {
+		old.streams.Wait()
+		old.Close()
+		s.retiring.Add(-1)
+	})
+}
+
+func (s *skill) restart() error {
 	wait := time.Until(s.failedAt.Add(pauseAfter(int(s.failures.Load()))))
 	if wait > patientPause {
-		return nil, fmt.Errorf("%w\nIt keeps failing, so it will not be started again for %s", s.fault, wait.Round(time.Second))
+		return fmt.Errorf("%w\nIt keeps failing, so it will not be started again for %s", s.fault, wait.Round(time.Second))
 	}
 	time.Sleep(wait)
 	s.admit(s.start())
-	return s.plugin, s.fault
+	return s.fault
 }
 
 func pauseAfter(failures int) time.Duration {
@@ -157,7 +183,7 @@ func pauseAfter(failures int) time.Duration {
 }
 
 // lost explains a broken stream: by the plugin's end, if that is what broke it.
-func (s *skill) lost(p *launch.Plugin, cause error) (died bool, err error) {
+func (s *skill) lost(p *process, cause error) (died bool, err error) {
 	const noticeTime = 2 * time.Second
 	select {
 	case <-p.Exited():
@@ -172,7 +198,7 @@ func (s *skill) lost(p *launch.Plugin, cause error) (died bool, err error) {
 }
 
 // checkPulse ends a plugin that runs but no longer serves, so that the next call starts another.
-func (s *skill) checkPulse(p *launch.Plugin) {
+func (s *skill) checkPulse(p *process) {
 	ctx, cancel := context.WithTimeout(s.host.life, stopGrace)
 	defer cancel()
 	if code := status.Code(p.Health(ctx)); code != codes.Unavailable && code != codes.DeadlineExceeded {

@@ -24,14 +24,17 @@ import (
 func (s *skill) start() (*offer, error) {
 	ctx, cancel := context.WithTimeout(s.host.life, launch.StartTimeout)
 	defer cancel()
-	_ = os.RemoveAll(s.tempDir()) // what a killed plugin left; the rest goes when the host closes
+	if s.retiring.Load() == 0 {
+		_ = os.RemoveAll(s.tempDir()) // what a killed plugin left; the rest goes when the host closes
+	}
 	if err := os.MkdirAll(s.tempDir(), 0o700); err != nil {
 		return nil, fmt.Errorf("has no scratch directory: %w", err)
 	}
-	var err error
-	if s.plugin, err = launch.Start(ctx, s.spec()); err != nil {
+	started, err := launch.Start(ctx, s.spec())
+	if err != nil {
 		return nil, err
 	}
+	s.plugin = &process{Plugin: started}
 	description, err := s.plugin.Describe(ctx, &pb.DescribeRequest{})
 	if err != nil {
 		return nil, s.unanswered("Describe", err)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/skillhost/skillhost/internal/access"
-	"github.com/skillhost/skillhost/internal/launch"
 	"github.com/skillhost/skillhost/internal/sandbox"
 	"github.com/skillhost/skillhost/internal/wire"
 	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
@@ -22,7 +21,8 @@ const stopGrace = 5 * time.Second
 // stream is the host's end of one call to a plugin.
 type stream struct {
 	pb.SkillService_CallClient
-	plugin *launch.Plugin
+	plugin *process
+	closed bool
 	abort  context.CancelFunc
 	unhook func() bool
 	broken error // why it could not be opened
@@ -51,6 +51,9 @@ func (c *call) open() *Error {
 	s.unhook = context.AfterFunc(c.ctx, func() {
 		time.AfterFunc(stopGrace, abort)
 		<-ready
+		if c.stdin != nil {
+			_ = plugin.Interrupt(ctx, c.id) // Stop alone serves a plugin that reads on
+		}
 		s.send(&pb.CallRequest{Message: &pb.CallRequest_Stop{Stop: &pb.Stop{}}})
 	})
 	c.stream = s
@@ -94,8 +97,12 @@ func (s *stream) copyInput(from io.Reader) {
 }
 
 func (s *stream) close() {
-	s.unhook()
-	s.abort()
+	if !s.closed {
+		s.closed = true
+		s.unhook()
+		s.abort()
+		s.plugin.streams.Done()
+	}
 }
 
 // fetchPlan asks twice if the plugin turns out to be dead. It may have died

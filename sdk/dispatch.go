@@ -23,7 +23,7 @@ func (s *server) Call(stream pb.SkillService_CallServer) error {
 	if start == nil || s.env == nil {
 		return errors.New("a call must follow Configure and begin with Start")
 	}
-	ctx, sess := session.Open(stream, s.config, start)
+	ctx, sess := session.Open(stream, s.config, start, &s.interrupts)
 	call := &Call{
 		ID: start.GetId(), Env: s.env, DashboardURL: start.GetDashboardUrl(),
 		Stdout: sess.Stdout(), Stderr: sess.Stderr(), Log: newLog(sess.Masked(s.stderr)).With("call", start.GetId()), session: sess,

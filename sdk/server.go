@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/skillhost/skillhost/internal/schema"
+	"github.com/skillhost/skillhost/internal/session"
 	"github.com/skillhost/skillhost/internal/wire"
 	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
 )
@@ -20,6 +21,8 @@ type server struct {
 	pb.UnimplementedSkillServiceServer
 	skill  Skill
 	stderr io.Writer
+
+	interrupts session.Interrupts
 
 	// Set by Configure, which the host calls before any Call.
 	config *pb.ConfigureRequest

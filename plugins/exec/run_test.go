@@ -1,7 +1,9 @@
 package exec_test
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -162,6 +164,33 @@ func TestStdin(t *testing.T) {
 	testenv.Want(t, h.Do("exec_run", args{"command": "wc", "argv": "-c", "stdin": big}), "", "10485760")
 	testenv.Want(t, h.Do("exec_run", args{"command": "true", "stdin": big}), "")
 	testenv.Want(t, h.Do("exec_run", args{"command": "wc", "argv": "-c", "stdin": "12"}, host.StreamInput(strings.NewReader(big+big))), "", "20971522")
+}
+
+// flood is endless input that cancels its call once more has been read than a plugin queues.
+type flood struct {
+	read   int
+	cancel func()
+}
+
+func (f *flood) Read(p []byte) (int, error) {
+	if f.read += len(p); f.read > 3<<19 {
+		f.cancel()
+	}
+	return len(p), nil
+}
+
+func TestACancelOvertakesUnreadInput(t *testing.T) {
+	h := testenv.Start(t, full)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	// The input waits for the command, so that there is one to stop.
+	started, output := io.Pipe()
+	input := io.MultiReader(io.LimitReader(started, 1), &flood{cancel: cancel})
+	r := h.Call(ctx, "exec_run", testenv.JSON(t, sh("echo; exec sleep 600")), host.StreamInput(input), host.StreamOutput(output, nil))
+	// A call that the host abandons has no word of how its command ended.
+	if got := testenv.Data[testenv.Command](t, testenv.Want(t, r, host.Canceled)); got.Signal == "" {
+		t.Errorf("the plugin did not stop the command: %s", r.Data)
+	}
 }
 
 func TestEndings(t *testing.T) {
