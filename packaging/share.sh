@@ -26,14 +26,27 @@ copy() {
 	tar -cf - -T - | tar -xof - -C "$1"
 }
 
+# mend_links DIR points the pages' links into the checkout at the installed
+# source. Tests and benchmarks are not installed, so a link to one becomes its text.
+mend_links() {
+	for page in "$1"/*.md; do
+		sed -E -e 's#\]\(\.\./((builtin|cmd|host|internal|plugins|proto|sdk)/)#](../../../skillhost/src/\1#g' \
+			-e 's#\[([^]]*)\]\((\.\./(bench|e2e|soak)[^)]*|[^)]*/testdata/[^)]*)\)#\1#g' "$page" >"$page.new"
+		mv "$page.new" "$page"
+	done
+}
+
 completion bash bash-completion/completions/skillhost
 completion zsh zsh/site-functions/_skillhost
 completion fish fish/vendor_completions.d/skillhost.fish
 completion powershell skillhost/completion.ps1
 
-manual=$(find README.md LICENSE config.hcl.example docs -type f)
+manual=$(find README.md LICENSE config.hcl.example docs examples/js-plugin examples/one-binary \
+	-name node_modules -prune -o -type f ! -name one-binary -print)
 source=$(find go.mod go.sum LICENSE builtin cmd host internal plugins proto sdk \
 	-name testdata -prune -o -type f ! -name '*_test.go' -print)
 echo "$manual" | copy "$share/doc/skillhost"
 echo "$source" | copy "$share/skillhost/src"
+mend_links "$share/doc/skillhost/docs"
+sed 's#=> \.\./\.\.$#=> ../../../../skillhost/src#' examples/one-binary/go.mod >"$share/doc/skillhost/examples/one-binary/go.mod"
 chmod -R u=rwX,go=rX "$share"
