@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillhost/skillhost/host"
+	"github.com/skillhost/skillhost/internal/stall"
 	"github.com/skillhost/skillhost/internal/version"
 )
 
@@ -20,9 +22,11 @@ import (
 // that limit gets a refusal rather than a closed connection.
 const maxMessage = 40 << 20
 
-// ServeStdio serves one client on stdin and stdout, until it hangs up or ctx ends.
+// ServeStdio serves one client on stdin and stdout, until it hangs up or ctx
+// ends. The client then has five seconds to read its last results.
 func ServeStdio(ctx context.Context, h *host.Host) error {
-	err := newServer(ctx, h).Run(ctx, newStdio(os.Stdin, os.Stdout))
+	const grace = 5 * time.Second
+	err := stall.Await(ctx, grace, func() error { return newServer(ctx, h).Run(ctx, newStdio(os.Stdin, os.Stdout)) })
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/skillhost/skillhost/host"
 	"github.com/skillhost/skillhost/internal/audit"
 	"github.com/skillhost/skillhost/internal/screen"
+	"github.com/skillhost/skillhost/internal/stall"
 )
 
 // recentCalls is how many calls audit shows unless --since says how far back to go.
@@ -36,7 +37,7 @@ func (a *app) auditCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return f.show(cmd.Context(), dir)
+			return stall.Await(cmd.Context(), readerGrace, func() error { return f.show(cmd.Context(), dir) })
 		},
 	}
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print each call's lines as they are stored")
@@ -46,12 +47,12 @@ func (a *app) auditCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.follow, "follow", false, "go on showing calls as they end")
 	cmd.AddCommand(&cobra.Command{
 		Use: "verify", Short: "Check the audit log's hash chain", Args: withUsage(cobra.NoArgs),
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := a.auditDir()
 			if err != nil {
 				return err
 			}
-			return verify(dir)
+			return stall.Await(cmd.Context(), 0, func() error { return verify(dir) })
 		},
 	})
 	return cmd

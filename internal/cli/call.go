@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillhost/skillhost/host"
+	"github.com/skillhost/skillhost/internal/stall"
 )
 
 func (a *app) callCommand() *cobra.Command {
@@ -19,13 +21,14 @@ func (a *app) callCommand() *cobra.Command {
 		Example: `  skillhost call go_read_run '{"command": "ls", "argv": ["-la"]}'`,
 		Args:    withUsage(cobra.RangeArgs(1, 2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			arguments, err := readArguments(args[1:])
+			arguments, err := readArguments(cmd.Context(), args[1:])
 			if err != nil {
 				return err
 			}
 			return a.withHost(cmd.Context(), func(h *host.Host) error {
 				result := h.Call(cmd.Context(), args[0], arguments)
-				if err := printJSON(result); err != nil || result.OK {
+				err := stall.Await(cmd.Context(), readerGrace, func() error { return printJSON(result) })
+				if err != nil || result.OK {
 					return err
 				}
 				return exitStatus(1)
@@ -40,7 +43,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Example: `  skillhost explain shell_run_command '{"command": "git push --force"}'`,
 		Args:    withUsage(cobra.RangeArgs(1, 2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			arguments, err := readArguments(args[1:])
+			arguments, err := readArguments(cmd.Context(), args[1:])
 			if err != nil {
 				return err
 			}
@@ -52,13 +55,20 @@ func (a *app) explainCommand() *cobra.Command {
 }
 
 // readArguments reads just past the host's limit, which then refuses the call.
-func readArguments(args []string) (json.RawMessage, error) {
+func readArguments(ctx context.Context, args []string) (json.RawMessage, error) {
 	const limit = 16 << 20
 	switch {
 	case len(args) == 0:
 		return nil, nil
 	case args[0] == "-":
-		return io.ReadAll(io.LimitReader(os.Stdin, limit+1))
+		var data []byte
+		if err := stall.Await(ctx, 0, func() (err error) {
+			data, err = io.ReadAll(io.LimitReader(os.Stdin, limit+1))
+			return err
+		}); err != nil {
+			return nil, err
+		}
+		return data, nil
 	}
 	return json.RawMessage(args[0]), nil
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/cobra"
@@ -30,6 +31,12 @@ import (
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// interrupted is the status after a signal has cut a command short.
+const interrupted exitStatus = 130
+
+// readerGrace is how long a write waits for its reader after a signal.
+const readerGrace = time.Second
 
 // app holds the flags that every command takes.
 type app struct {
@@ -51,6 +58,9 @@ func Main(args []string) int {
 	err := root.ExecuteContext(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return int(interrupted)
 	}
 	if _, located := errors.AsType[*host.ConfigError](err); located {
 		printLines(os.Stderr, err.Error())

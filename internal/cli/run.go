@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillhost/skillhost/host"
+	"github.com/skillhost/skillhost/internal/stall"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -29,7 +31,9 @@ func (a *app) runCommand() *cobra.Command {
 				return err
 			}
 			return a.withHost(cmd.Context(), func(h *host.Host) error {
-				return reportRun(h.Call(cmd.Context(), "exec_run", arguments, passThrough()...))
+				ctx := cmd.Context()
+				stdout, stderr := stall.Writer(ctx, readerGrace, os.Stdout), stall.Writer(ctx, readerGrace, os.Stderr)
+				return reportRun(stderr, h.Call(ctx, "exec_run", arguments, passThrough(stdout, stderr)...))
 			}, host.WithoutJobs(), host.WithApprover(terminalApprover()))
 		},
 	}
@@ -38,17 +42,17 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 // passThrough forwards a pipe or a file on stdin, but never the terminal.
-func passThrough() []host.CallOption {
-	options := []host.CallOption{host.StreamOutput(os.Stdout, os.Stderr)}
+func passThrough(stdout, stderr io.Writer) []host.CallOption {
+	options := []host.CallOption{host.StreamOutput(stdout, stderr)}
 	if info, err := os.Stdin.Stat(); err == nil && info.Mode()&fs.ModeCharDevice == 0 {
 		options = append(options, host.StreamInput(os.Stdin))
 	}
 	return options
 }
 
-func reportRun(result *host.Result) error {
+func reportRun(stderr io.Writer, result *host.Result) error {
 	for _, warning := range result.Warnings {
-		printLines(os.Stderr, "skillhost: warning: "+warning)
+		printLines(stderr, "skillhost: warning: "+warning)
 	}
 	if result.OK {
 		return nil
@@ -59,7 +63,7 @@ func reportRun(result *host.Result) error {
 	}
 	_ = json.Unmarshal(result.Data, &data) // a call that was refused has neither
 	if result.Error.Code != host.Exit || data.Signal != "" {
-		printLines(os.Stderr, "skillhost: "+result.Error.Message)
+		printLines(stderr, "skillhost: "+result.Error.Message)
 	}
 	switch code := result.Error.Code; {
 	case code == host.Timeout:
@@ -67,7 +71,7 @@ func reportRun(result *host.Result) error {
 	case code == host.NotFound:
 		return exitStatus(127)
 	case code == host.Canceled:
-		return exitStatus(130)
+		return interrupted
 	case data.Signal != "":
 		return exitStatus(128 + signalNumber(data.Signal))
 	case code == host.Exit:
