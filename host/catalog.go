@@ -150,7 +150,7 @@ func (h *Host) findTool(name string) (*tool, *Error) {
 	}
 	for _, s := range h.skills {
 		if profile.Owns(s.name, name) {
-			if _, err := s.connection(); err != nil {
+			if err := s.revive(); err != nil {
 				return nil, errorf(PluginFailed, "%v", err)
 			}
 		}

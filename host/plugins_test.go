@@ -224,6 +224,7 @@ func TestCallsOutliveTheRestartForAReplacedGrant(t *testing.T) {
 	work := filepath.Join(scratch[0], "work")
 	testenv.WriteFile(t, work, "in use")
 
+	testenv.Want(t, h.Do("aging_typo", args{}), host.UnknownTool) // which must not hold the old process
 	replace := func(context.Context, host.Approval) (bool, error) {
 		err := errors.Join(os.Rename(granted, granted+".old"), os.Mkdir(granted, 0o755))
 		if r := h.Do("aging_act", args{"do": "echo"}); !r.OK || processes() != 2 {

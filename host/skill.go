@@ -153,6 +153,15 @@ func (s *skill) connection() (*process, error) {
 	return s.plugin, nil
 }
 
+// revive starts the plugin again if it is down.
+func (s *skill) revive() error {
+	p, err := s.connection()
+	if err == nil {
+		p.streams.Done()
+	}
+	return err
+}
+
 // retire gives the plugin no more calls, and ends it when those that it has are over.
 func (s *skill) retire() {
 	old := s.plugin

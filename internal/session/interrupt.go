@@ -31,6 +31,7 @@ func (i *Interrupts) Register(server *grpc.Server) {
 	}, nil)
 }
 
+//nolint:revive // gRPC sets the order of the parameters
 func (i *Interrupts) handle(_ any, _ context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
 	var call pb.Start
 	if err := decode(&call); err != nil {
