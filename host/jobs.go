@@ -124,7 +124,11 @@ func (c *call) sendToJob(e *entry, input string) *Error {
 	case input != endOfInput && !strings.HasSuffix(input, "\n"):
 		c.warnings = append(c.warnings, `the input does not end with "\n", and most programs wait for one`)
 	}
-	if stream == nil || !stream.sendInput([]byte(strings.TrimPrefix(input, endOfInput)), input == endOfInput) {
+	last := input == endOfInput
+	if last {
+		input = ""
+	}
+	if stream == nil || !stream.sendInput([]byte(input), last) {
 		return errorf(Failed, "job %s %s, so it takes no more input", e.id, e.state())
 	}
 	return nil

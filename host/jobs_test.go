@@ -68,6 +68,25 @@ func TestDriveAREPL(t *testing.T) {
 	}
 }
 
+func TestNoInputIsLostInSilence(t *testing.T) {
+	t.Parallel()
+	h := testenv.Start(t, execFull)
+	send := func(id, input, want string) {
+		t.Helper()
+		if p := readJob(t, h, args{"action": "input", "id": id, "input": input, "waitFor": want}); !*p.Ready {
+			t.Errorf("after %q: want %q, got %q", input, want, p.Output)
+		}
+	}
+	id := startJob(t, h, "cat; echo over; sleep 600")
+	send(id, "\x04 is data here\n", "\x04 is data here")
+	send(id, "\x04", "over")
+	send(id, "late\n", "input was dropped")
+
+	id = startJob(t, h, "read line; exec <&-; echo closed; sleep 600")
+	send(id, "first\n", "closed")
+	send(id, "late\n", "input was dropped")
+}
+
 func TestWaitsEndWhenTheJobDoes(t *testing.T) {
 	t.Parallel()
 	h := testenv.Start(t, execFull)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/skillhost/skillhost/internal/sandbox"
 	"github.com/skillhost/skillhost/internal/wire"
-	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
 )
 
 const (
@@ -109,24 +108,32 @@ func (p *prepared) feed(ctx context.Context, request *sandbox.Request) error {
 	}
 	request.Stdin = r
 	go func() {
-		defer w.Close()
-		if _, err := w.WriteString(p.Stdin); err == nil && p.takesInput() {
-			forward(ctx, w, p.session.Input())
+		if _, _ = w.WriteString(p.Stdin); p.takesInput() { // after a failure, the next write fails too
+			p.forward(ctx, w)
 		}
+		_ = w.Close()
 	}()
 	return nil
 }
 
 func (p *prepared) takesInput() bool { return p.Background || p.session.StreamsInput }
 
-func forward(ctx context.Context, to io.Writer, input <-chan *pb.Input) {
+// forward leaves a stream of input waiting once the command takes no more. A
+// job's caller sends it piece by piece, and is told of each piece that is lost.
+func (p *prepared) forward(ctx context.Context, to *os.File) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case next := <-input:
-			if _, err := to.Write(next.GetData()); err != nil || next.GetClose() {
+		case next := <-p.session.Input():
+			_, err := to.Write(next.GetData())
+			switch {
+			case err != nil && p.session.StreamsInput:
 				return
+			case next.GetClose():
+				_ = to.Close()
+			case err != nil && ctx.Err() == nil:
+				_, _ = io.WriteString(p.call.Stderr, "\n[skillhost: input was dropped, because the job's standard input is closed]\n")
 			}
 		}
 	}
