@@ -114,12 +114,15 @@ func variableFault(name string) string {
 
 // settle makes the workspace and the state directory real paths.
 func (c *Config) settle() {
-	stated := c.Workspace != ""
+	stated, inFile := c.Workspace != "", c.Workspace == c.source.workspace
 	abs, _ := filepath.Abs(c.Workspace)
 	c.Workspace = access.RealPath(abs)
 	key := []string{"workspace"}
 	if info, err := os.Stat(c.Workspace); err != nil || !info.IsDir() {
 		c.source.report(key, "the workspace %s is not a directory; create it, or name another", abs)
+		if !inFile { // then no line of the file is at fault
+			c.source.problems[len(c.source.problems)-1].File = ""
+		}
 	}
 	if home := homeDir(); !stated && (filepath.Dir(c.Workspace) == c.Workspace || home != "" && access.Within(c.Workspace, access.RealPath(home))) {
 		c.source.report(key, "no workspace is set, and the current directory, %s, is or contains your home directory; name a project with --workspace or the workspace key", c.Workspace)

@@ -2,10 +2,13 @@ package host
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/skillhost/skillhost/internal/access"
+	"github.com/skillhost/skillhost/internal/judge"
+	"github.com/skillhost/skillhost/internal/profile"
 )
 
 // Layer is one layer of the sandbox, as it works on this machine.
@@ -43,8 +46,42 @@ func (h *Host) Validate() (warnings []string, err error) {
 	for _, s := range h.skills {
 		warnings = append(warnings, s.warnings()...)
 	}
+	warnings = append(warnings, h.idleRules()...)
 	slices.Sort(warnings)
 	return slices.Compact(warnings), found.err()
+}
+
+// idleRules names the rules that guard nothing because their tool is misspelled
+// or an alias. One for a skill that is off or down may be right.
+func (h *Host) idleRules() (warnings []string) {
+	var names, absent []string
+	for _, t := range h.Tools() {
+		names = append(names, t.Name)
+	}
+	for _, skill := range h.config.knownSkills() {
+		if !slices.ContainsFunc(h.Tools(), func(t Tool) bool { return t.Skill == skill }) {
+			absent = append(absent, skill)
+		}
+	}
+	for name, r := range h.config.Rules {
+		if r.Tool == "" || matchesTool(r.Tool, names) || slices.ContainsFunc(absent, func(skill string) bool { return profile.Owns(skill, r.Tool) }) {
+			continue
+		}
+		hint := suggest(r.Tool, names)
+		if t := h.catalog.find(r.Tool); t != nil {
+			hint = fmt.Sprintf("; it is an alias, so write %q", t.Name)
+		}
+		warnings = append(warnings, fmt.Sprintf("rule %q never applies, because no enabled tool matches %q%s", name, r.Tool, hint))
+	}
+	return warnings
+}
+
+func matchesTool(pattern string, names []string) bool {
+	j, err := judge.New(judge.Options{Rules: []judge.Rule{{Tool: pattern, Decision: judge.Deny}}})
+	return err == nil && slices.ContainsFunc(names, func(name string) bool {
+		verdict, _ := j.Decide(judge.Intent{Tool: name}) // only a shell line can fail
+		return verdict.Decision == judge.Deny
+	})
 }
 
 func (s *skill) warnings() []string {

@@ -46,6 +46,7 @@ func LoadConfig(path string) (*Config, error) {
 	}
 	c.decode(file.Value)
 	c.fillDefaults()
+	c.source.workspace = c.Workspace
 	c.check()
 	return c, c.source.err()
 }
@@ -61,9 +62,11 @@ func readConfig(path string) ([]byte, error) {
 
 // source is where a config came from, and what is wrong with it.
 type source struct {
-	file     *config.File // nil for a config built in Go
-	path     string
-	problems []config.Diagnostic
+	file *config.File // nil for a config built in Go
+	path string
+	// workspace is the one that the file gave, which a caller may have replaced.
+	workspace string
+	problems  []config.Diagnostic
 	// unsound is set by a mistake in the syntax, or in what says whom to trust how far.
 	unsound bool
 }
