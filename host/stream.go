@@ -52,7 +52,7 @@ func (c *call) open() *Error {
 		time.AfterFunc(stopGrace, abort)
 		<-ready
 		if c.stdin != nil {
-			_ = plugin.Interrupt(ctx, c.id) // Stop alone serves a plugin that reads on
+			_, _ = plugin.Interrupt(ctx, &pb.InterruptRequest{Id: c.id}) // a plugin may leave it to Stop
 		}
 		s.send(&pb.CallRequest{Message: &pb.CallRequest_Stop{Stop: &pb.Stop{}}})
 	})

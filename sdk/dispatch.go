@@ -23,12 +23,26 @@ func (s *server) Call(stream pb.SkillService_CallServer) error {
 	if start == nil || s.env == nil {
 		return errors.New("a call must follow Configure and begin with Start")
 	}
-	ctx, sess := session.Open(stream, s.config, start, &s.interrupts)
+	ctx, sess := session.Open(stream, s.config, start)
+	if start.GetStreamsInput() {
+		var stop context.CancelFunc
+		ctx, stop = context.WithCancel(ctx)
+		defer stop()
+		s.stops.Store(start.GetId(), stop)
+		defer s.stops.Delete(start.GetId())
+	}
 	call := &Call{
 		ID: start.GetId(), Env: s.env, DashboardURL: start.GetDashboardUrl(),
 		Stdout: sess.Stdout(), Stderr: sess.Stderr(), Log: newLog(sess.Masked(s.stderr)).With("call", start.GetId()), session: sess,
 	}
 	return sess.Finish(s.answer(ctx, call, start))
+}
+
+func (s *server) Interrupt(_ context.Context, request *pb.InterruptRequest) (*pb.InterruptResponse, error) {
+	if stop, ok := s.stops.Load(request.GetId()); ok {
+		stop.(context.CancelFunc)()
+	}
+	return &pb.InterruptResponse{}, nil
 }
 
 func newLog(w io.Writer) *slog.Logger {

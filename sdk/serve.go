@@ -21,20 +21,17 @@ func Serve(skill Skill) {
 	go exitWithHost(os.Stdin)
 
 	// go-plugin replaces os.Stderr, so the server takes the real one first.
-	s := &server{skill: skill, stderr: os.Stderr}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: wire.Handshake(),
-		Plugins:         wire.Plugins(s),
+		Plugins:         wire.Plugins(&server{skill: skill, stderr: os.Stderr}),
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
-			g := grpc.NewServer(append(options,
+			return grpc.NewServer(append(options,
 				grpc.MaxRecvMsgSize(wire.MaxMessage),
 				grpc.StaticStreamWindowSize(wire.Window),
 				grpc.StaticConnWindowSize(16*wire.Window),
 				grpc.NumStreamWorkers(2), // their stacks are already grown
 			)...)
-			s.interrupts.Register(g)
-			return g
 		},
 	})
 }

@@ -8,10 +8,10 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/skillhost/skillhost/internal/schema"
-	"github.com/skillhost/skillhost/internal/session"
 	"github.com/skillhost/skillhost/internal/wire"
 	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
 )
@@ -21,8 +21,8 @@ type server struct {
 	pb.UnimplementedSkillServiceServer
 	skill  Skill
 	stderr io.Writer
-
-	interrupts session.Interrupts
+	// stops holds a context.CancelFunc for each call that streams input, by its id.
+	stops sync.Map
 
 	// Set by Configure, which the host calls before any Call.
 	config *pb.ConfigureRequest

@@ -18,7 +18,6 @@ import (
 
 	"github.com/skillhost/skillhost/internal/mask"
 	"github.com/skillhost/skillhost/internal/sandbox"
-	"github.com/skillhost/skillhost/internal/session"
 	"github.com/skillhost/skillhost/internal/wire"
 	pb "github.com/skillhost/skillhost/proto/skillhost/v1"
 )
@@ -116,11 +115,6 @@ func (p *Plugin) Health(ctx context.Context) error {
 		return fmt.Errorf("the status is %s", reply.GetStatus())
 	}
 	return err
-}
-
-// Interrupt stops a call whose stream is full of input, if the plugin is built on the SDK.
-func (p *Plugin) Interrupt(ctx context.Context, id string) error {
-	return session.Interrupt(ctx, p.conn, id)
 }
 
 // Outdated reports whether the plugin's confinement no longer fits the files.

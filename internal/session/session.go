@@ -43,17 +43,13 @@ type contextKey struct{}
 
 // Open takes over a stream whose Start has been read. The context that it
 // returns carries the session, and ends when the host stops or drops the call.
-func Open(stream pb.SkillService_CallServer, config *pb.ConfigureRequest, start *pb.Start, interrupts *Interrupts) (context.Context, *Session) {
+func Open(stream pb.SkillService_CallServer, config *pb.ConfigureRequest, start *pb.Start) (context.Context, *Session) {
 	s := &Session{
 		Config: config, StreamsInput: start.GetStreamsInput(), Plan: &pb.Plan{}, stream: stream,
 		proceed: make(chan struct{}), input: make(chan *pb.Input, inputQueue),
 	}
 	s.Mask()
 	ctx, stop := context.WithCancel(context.WithValue(stream.Context(), contextKey{}, s))
-	if s.StreamsInput {
-		interrupts.stops.Store(start.GetId(), stop)
-		context.AfterFunc(ctx, func() { interrupts.stops.Delete(start.GetId()) })
-	}
 	go func() {
 		defer stop()
 		s.listen()

@@ -957,6 +957,87 @@ func (*Stop) Descriptor() ([]byte, []int) {
 	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{12}
 }
 
+type InterruptRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The id in the call's Start. That of a call which has ended is no error.
+	Id            string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InterruptRequest) Reset() {
+	*x = InterruptRequest{}
+	mi := &file_skillhost_v1_skill_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InterruptRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InterruptRequest) ProtoMessage() {}
+
+func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_skillhost_v1_skill_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
+func (*InterruptRequest) Descriptor() ([]byte, []int) {
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *InterruptRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type InterruptResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InterruptResponse) Reset() {
+	*x = InterruptResponse{}
+	mi := &file_skillhost_v1_skill_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InterruptResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InterruptResponse) ProtoMessage() {}
+
+func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_skillhost_v1_skill_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
+func (*InterruptResponse) Descriptor() ([]byte, []int) {
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{14}
+}
+
 // CallResponse is a message from the plugin. The last is always Result, which
 // may also take the place of a Plan, to refuse the call.
 type CallResponse struct {
@@ -974,7 +1055,7 @@ type CallResponse struct {
 
 func (x *CallResponse) Reset() {
 	*x = CallResponse{}
-	mi := &file_skillhost_v1_skill_proto_msgTypes[13]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -986,7 +1067,7 @@ func (x *CallResponse) String() string {
 func (*CallResponse) ProtoMessage() {}
 
 func (x *CallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skillhost_v1_skill_proto_msgTypes[13]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -999,7 +1080,7 @@ func (x *CallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallResponse.ProtoReflect.Descriptor instead.
 func (*CallResponse) Descriptor() ([]byte, []int) {
-	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{13}
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CallResponse) GetMessage() isCallResponse_Message {
@@ -1100,7 +1181,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_skillhost_v1_skill_proto_msgTypes[14]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1112,7 +1193,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_skillhost_v1_skill_proto_msgTypes[14]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1125,7 +1206,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{14}
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Plan) GetCommands() []*Command {
@@ -1201,7 +1282,7 @@ type Command struct {
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_skillhost_v1_skill_proto_msgTypes[15]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1213,7 +1294,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_skillhost_v1_skill_proto_msgTypes[15]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1226,7 +1307,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{15}
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Command) GetArgv() []string {
@@ -1250,7 +1331,7 @@ type Sandboxed struct {
 
 func (x *Sandboxed) Reset() {
 	*x = Sandboxed{}
-	mi := &file_skillhost_v1_skill_proto_msgTypes[16]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1262,7 +1343,7 @@ func (x *Sandboxed) String() string {
 func (*Sandboxed) ProtoMessage() {}
 
 func (x *Sandboxed) ProtoReflect() protoreflect.Message {
-	mi := &file_skillhost_v1_skill_proto_msgTypes[16]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1275,7 +1356,7 @@ func (x *Sandboxed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sandboxed.ProtoReflect.Descriptor instead.
 func (*Sandboxed) Descriptor() ([]byte, []int) {
-	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{16}
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Sandboxed) GetRead() *List {
@@ -1308,7 +1389,7 @@ type List struct {
 
 func (x *List) Reset() {
 	*x = List{}
-	mi := &file_skillhost_v1_skill_proto_msgTypes[17]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1320,7 +1401,7 @@ func (x *List) String() string {
 func (*List) ProtoMessage() {}
 
 func (x *List) ProtoReflect() protoreflect.Message {
-	mi := &file_skillhost_v1_skill_proto_msgTypes[17]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1333,7 +1414,7 @@ func (x *List) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use List.ProtoReflect.Descriptor instead.
 func (*List) Descriptor() ([]byte, []int) {
-	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{17}
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *List) GetItems() []string {
@@ -1354,7 +1435,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_skillhost_v1_skill_proto_msgTypes[18]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1366,7 +1447,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_skillhost_v1_skill_proto_msgTypes[18]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1379,7 +1460,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{18}
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Output) GetData() []byte {
@@ -1406,7 +1487,7 @@ type Detached struct {
 
 func (x *Detached) Reset() {
 	*x = Detached{}
-	mi := &file_skillhost_v1_skill_proto_msgTypes[19]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1418,7 +1499,7 @@ func (x *Detached) String() string {
 func (*Detached) ProtoMessage() {}
 
 func (x *Detached) ProtoReflect() protoreflect.Message {
-	mi := &file_skillhost_v1_skill_proto_msgTypes[19]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1431,7 +1512,7 @@ func (x *Detached) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Detached.ProtoReflect.Descriptor instead.
 func (*Detached) Descriptor() ([]byte, []int) {
-	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{19}
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{21}
 }
 
 type Result struct {
@@ -1451,7 +1532,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_skillhost_v1_skill_proto_msgTypes[20]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1463,7 +1544,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_skillhost_v1_skill_proto_msgTypes[20]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1476,7 +1557,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{20}
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Result) GetText() []byte {
@@ -1527,7 +1608,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_skillhost_v1_skill_proto_msgTypes[21]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1539,7 +1620,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_skillhost_v1_skill_proto_msgTypes[21]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1552,7 +1633,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{21}
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Error) GetCode() string {
@@ -1585,7 +1666,7 @@ type Exit struct {
 
 func (x *Exit) Reset() {
 	*x = Exit{}
-	mi := &file_skillhost_v1_skill_proto_msgTypes[22]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1597,7 +1678,7 @@ func (x *Exit) String() string {
 func (*Exit) ProtoMessage() {}
 
 func (x *Exit) ProtoReflect() protoreflect.Message {
-	mi := &file_skillhost_v1_skill_proto_msgTypes[22]
+	mi := &file_skillhost_v1_skill_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1610,7 +1691,7 @@ func (x *Exit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exit.ProtoReflect.Descriptor instead.
 func (*Exit) Descriptor() ([]byte, []int) {
-	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{22}
+	return file_skillhost_v1_skill_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Exit) GetCode() int32 {
@@ -1717,7 +1798,10 @@ const file_skillhost_v1_skill_proto_rawDesc = "" +
 	"\x05Input\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
 	"\x05close\x18\x02 \x01(\bR\x05close\"\x06\n" +
-	"\x04Stop\"\xd9\x01\n" +
+	"\x04Stop\"\"\n" +
+	"\x10InterruptRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\x13\n" +
+	"\x11InterruptResponse\"\xd9\x01\n" +
 	"\fCallResponse\x12(\n" +
 	"\x04plan\x18\x01 \x01(\v2\x12.skillhost.v1.PlanH\x00R\x04plan\x12.\n" +
 	"\x06output\x18\x02 \x01(\v2\x14.skillhost.v1.OutputH\x00R\x06output\x124\n" +
@@ -1765,11 +1849,12 @@ const file_skillhost_v1_skill_proto_rawDesc = "" +
 	"\vduration_ms\x18\x03 \x01(\x03R\n" +
 	"durationMs\x12\x18\n" +
 	"\asandbox\x18\x04 \x03(\tR\asandbox\x12#\n" +
-	"\rblocked_hosts\x18\x05 \x03(\tR\fblockedHosts2\xea\x01\n" +
+	"\rblocked_hosts\x18\x05 \x03(\tR\fblockedHosts2\xb8\x02\n" +
 	"\fSkillService\x12I\n" +
 	"\bDescribe\x12\x1d.skillhost.v1.DescribeRequest\x1a\x1e.skillhost.v1.DescribeResponse\x12L\n" +
 	"\tConfigure\x12\x1e.skillhost.v1.ConfigureRequest\x1a\x1f.skillhost.v1.ConfigureResponse\x12A\n" +
-	"\x04Call\x12\x19.skillhost.v1.CallRequest\x1a\x1a.skillhost.v1.CallResponse(\x010\x01BCZAgithub.com/skillhost/skillhost/proto/skillhost/v1;skillhostv1b\x06proto3"
+	"\x04Call\x12\x19.skillhost.v1.CallRequest\x1a\x1a.skillhost.v1.CallResponse(\x010\x01\x12L\n" +
+	"\tInterrupt\x12\x1e.skillhost.v1.InterruptRequest\x1a\x1f.skillhost.v1.InterruptResponseBCZAgithub.com/skillhost/skillhost/proto/skillhost/v1;skillhostv1b\x06proto3"
 
 var (
 	file_skillhost_v1_skill_proto_rawDescOnce sync.Once
@@ -1783,7 +1868,7 @@ func file_skillhost_v1_skill_proto_rawDescGZIP() []byte {
 	return file_skillhost_v1_skill_proto_rawDescData
 }
 
-var file_skillhost_v1_skill_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_skillhost_v1_skill_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_skillhost_v1_skill_proto_goTypes = []any{
 	(*DescribeRequest)(nil),   // 0: skillhost.v1.DescribeRequest
 	(*DescribeResponse)(nil),  // 1: skillhost.v1.DescribeResponse
@@ -1798,16 +1883,18 @@ var file_skillhost_v1_skill_proto_goTypes = []any{
 	(*Proceed)(nil),           // 10: skillhost.v1.Proceed
 	(*Input)(nil),             // 11: skillhost.v1.Input
 	(*Stop)(nil),              // 12: skillhost.v1.Stop
-	(*CallResponse)(nil),      // 13: skillhost.v1.CallResponse
-	(*Plan)(nil),              // 14: skillhost.v1.Plan
-	(*Command)(nil),           // 15: skillhost.v1.Command
-	(*Sandboxed)(nil),         // 16: skillhost.v1.Sandboxed
-	(*List)(nil),              // 17: skillhost.v1.List
-	(*Output)(nil),            // 18: skillhost.v1.Output
-	(*Detached)(nil),          // 19: skillhost.v1.Detached
-	(*Result)(nil),            // 20: skillhost.v1.Result
-	(*Error)(nil),             // 21: skillhost.v1.Error
-	(*Exit)(nil),              // 22: skillhost.v1.Exit
+	(*InterruptRequest)(nil),  // 13: skillhost.v1.InterruptRequest
+	(*InterruptResponse)(nil), // 14: skillhost.v1.InterruptResponse
+	(*CallResponse)(nil),      // 15: skillhost.v1.CallResponse
+	(*Plan)(nil),              // 16: skillhost.v1.Plan
+	(*Command)(nil),           // 17: skillhost.v1.Command
+	(*Sandboxed)(nil),         // 18: skillhost.v1.Sandboxed
+	(*List)(nil),              // 19: skillhost.v1.List
+	(*Output)(nil),            // 20: skillhost.v1.Output
+	(*Detached)(nil),          // 21: skillhost.v1.Detached
+	(*Result)(nil),            // 22: skillhost.v1.Result
+	(*Error)(nil),             // 23: skillhost.v1.Error
+	(*Exit)(nil),              // 24: skillhost.v1.Exit
 }
 var file_skillhost_v1_skill_proto_depIdxs = []int32{
 	2,  // 0: skillhost.v1.DescribeResponse.tools:type_name -> skillhost.v1.Tool
@@ -1818,25 +1905,27 @@ var file_skillhost_v1_skill_proto_depIdxs = []int32{
 	10, // 5: skillhost.v1.CallRequest.proceed:type_name -> skillhost.v1.Proceed
 	11, // 6: skillhost.v1.CallRequest.input:type_name -> skillhost.v1.Input
 	12, // 7: skillhost.v1.CallRequest.stop:type_name -> skillhost.v1.Stop
-	14, // 8: skillhost.v1.CallResponse.plan:type_name -> skillhost.v1.Plan
-	18, // 9: skillhost.v1.CallResponse.output:type_name -> skillhost.v1.Output
-	19, // 10: skillhost.v1.CallResponse.detached:type_name -> skillhost.v1.Detached
-	20, // 11: skillhost.v1.CallResponse.result:type_name -> skillhost.v1.Result
-	15, // 12: skillhost.v1.Plan.commands:type_name -> skillhost.v1.Command
-	16, // 13: skillhost.v1.Plan.sandboxed:type_name -> skillhost.v1.Sandboxed
-	17, // 14: skillhost.v1.Sandboxed.read:type_name -> skillhost.v1.List
-	17, // 15: skillhost.v1.Sandboxed.write:type_name -> skillhost.v1.List
-	17, // 16: skillhost.v1.Sandboxed.network:type_name -> skillhost.v1.List
-	21, // 17: skillhost.v1.Result.error:type_name -> skillhost.v1.Error
-	22, // 18: skillhost.v1.Result.exit:type_name -> skillhost.v1.Exit
+	16, // 8: skillhost.v1.CallResponse.plan:type_name -> skillhost.v1.Plan
+	20, // 9: skillhost.v1.CallResponse.output:type_name -> skillhost.v1.Output
+	21, // 10: skillhost.v1.CallResponse.detached:type_name -> skillhost.v1.Detached
+	22, // 11: skillhost.v1.CallResponse.result:type_name -> skillhost.v1.Result
+	17, // 12: skillhost.v1.Plan.commands:type_name -> skillhost.v1.Command
+	18, // 13: skillhost.v1.Plan.sandboxed:type_name -> skillhost.v1.Sandboxed
+	19, // 14: skillhost.v1.Sandboxed.read:type_name -> skillhost.v1.List
+	19, // 15: skillhost.v1.Sandboxed.write:type_name -> skillhost.v1.List
+	19, // 16: skillhost.v1.Sandboxed.network:type_name -> skillhost.v1.List
+	23, // 17: skillhost.v1.Result.error:type_name -> skillhost.v1.Error
+	24, // 18: skillhost.v1.Result.exit:type_name -> skillhost.v1.Exit
 	0,  // 19: skillhost.v1.SkillService.Describe:input_type -> skillhost.v1.DescribeRequest
 	4,  // 20: skillhost.v1.SkillService.Configure:input_type -> skillhost.v1.ConfigureRequest
 	8,  // 21: skillhost.v1.SkillService.Call:input_type -> skillhost.v1.CallRequest
-	1,  // 22: skillhost.v1.SkillService.Describe:output_type -> skillhost.v1.DescribeResponse
-	6,  // 23: skillhost.v1.SkillService.Configure:output_type -> skillhost.v1.ConfigureResponse
-	13, // 24: skillhost.v1.SkillService.Call:output_type -> skillhost.v1.CallResponse
-	22, // [22:25] is the sub-list for method output_type
-	19, // [19:22] is the sub-list for method input_type
+	13, // 22: skillhost.v1.SkillService.Interrupt:input_type -> skillhost.v1.InterruptRequest
+	1,  // 23: skillhost.v1.SkillService.Describe:output_type -> skillhost.v1.DescribeResponse
+	6,  // 24: skillhost.v1.SkillService.Configure:output_type -> skillhost.v1.ConfigureResponse
+	15, // 25: skillhost.v1.SkillService.Call:output_type -> skillhost.v1.CallResponse
+	14, // 26: skillhost.v1.SkillService.Interrupt:output_type -> skillhost.v1.InterruptResponse
+	23, // [23:27] is the sub-list for method output_type
+	19, // [19:23] is the sub-list for method input_type
 	19, // [19:19] is the sub-list for extension type_name
 	19, // [19:19] is the sub-list for extension extendee
 	0,  // [0:19] is the sub-list for field type_name
@@ -1853,7 +1942,7 @@ func file_skillhost_v1_skill_proto_init() {
 		(*CallRequest_Input)(nil),
 		(*CallRequest_Stop)(nil),
 	}
-	file_skillhost_v1_skill_proto_msgTypes[13].OneofWrappers = []any{
+	file_skillhost_v1_skill_proto_msgTypes[15].OneofWrappers = []any{
 		(*CallResponse_Plan)(nil),
 		(*CallResponse_Output)(nil),
 		(*CallResponse_Detached)(nil),
@@ -1865,7 +1954,7 @@ func file_skillhost_v1_skill_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_skillhost_v1_skill_proto_rawDesc), len(file_skillhost_v1_skill_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -33,6 +33,7 @@ const (
 	SkillService_Describe_FullMethodName  = "/skillhost.v1.SkillService/Describe"
 	SkillService_Configure_FullMethodName = "/skillhost.v1.SkillService/Configure"
 	SkillService_Call_FullMethodName      = "/skillhost.v1.SkillService/Call"
+	SkillService_Interrupt_FullMethodName = "/skillhost.v1.SkillService/Interrupt"
 )
 
 // SkillServiceClient is the client API for SkillService service.
@@ -48,6 +49,10 @@ type SkillServiceClient interface {
 	Configure(ctx context.Context, in *ConfigureRequest, opts ...grpc.CallOption) (*ConfigureResponse, error)
 	// Call carries one tool call, from its arguments to its result.
 	Call(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[CallRequest, CallResponse], error)
+	// Interrupt does what Stop does, from outside the call's stream, where a Stop
+	// would wait behind Input that is not being read. The host sends it, and then
+	// Stop, only for a call with streams_input. It may stay unimplemented.
+	Interrupt(ctx context.Context, in *InterruptRequest, opts ...grpc.CallOption) (*InterruptResponse, error)
 }
 
 type skillServiceClient struct {
@@ -91,6 +96,16 @@ func (c *skillServiceClient) Call(ctx context.Context, opts ...grpc.CallOption) 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type SkillService_CallClient = grpc.BidiStreamingClient[CallRequest, CallResponse]
 
+func (c *skillServiceClient) Interrupt(ctx context.Context, in *InterruptRequest, opts ...grpc.CallOption) (*InterruptResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InterruptResponse)
+	err := c.cc.Invoke(ctx, SkillService_Interrupt_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SkillServiceServer is the server API for SkillService service.
 // All implementations must embed UnimplementedSkillServiceServer
 // for forward compatibility.
@@ -104,6 +119,10 @@ type SkillServiceServer interface {
 	Configure(context.Context, *ConfigureRequest) (*ConfigureResponse, error)
 	// Call carries one tool call, from its arguments to its result.
 	Call(grpc.BidiStreamingServer[CallRequest, CallResponse]) error
+	// Interrupt does what Stop does, from outside the call's stream, where a Stop
+	// would wait behind Input that is not being read. The host sends it, and then
+	// Stop, only for a call with streams_input. It may stay unimplemented.
+	Interrupt(context.Context, *InterruptRequest) (*InterruptResponse, error)
 	mustEmbedUnimplementedSkillServiceServer()
 }
 
@@ -122,6 +141,9 @@ func (UnimplementedSkillServiceServer) Configure(context.Context, *ConfigureRequ
 }
 func (UnimplementedSkillServiceServer) Call(grpc.BidiStreamingServer[CallRequest, CallResponse]) error {
 	return status.Error(codes.Unimplemented, "method Call not implemented")
+}
+func (UnimplementedSkillServiceServer) Interrupt(context.Context, *InterruptRequest) (*InterruptResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Interrupt not implemented")
 }
 func (UnimplementedSkillServiceServer) mustEmbedUnimplementedSkillServiceServer() {}
 func (UnimplementedSkillServiceServer) testEmbeddedByValue()                      {}
@@ -187,6 +209,24 @@ func _SkillService_Call_Handler(srv interface{}, stream grpc.ServerStream) error
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type SkillService_CallServer = grpc.BidiStreamingServer[CallRequest, CallResponse]
 
+func _SkillService_Interrupt_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InterruptRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SkillServiceServer).Interrupt(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SkillService_Interrupt_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SkillServiceServer).Interrupt(ctx, req.(*InterruptRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SkillService_ServiceDesc is the grpc.ServiceDesc for SkillService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -201,6 +241,10 @@ var SkillService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Configure",
 			Handler:    _SkillService_Configure_Handler,
+		},
+		{
+			MethodName: "Interrupt",
+			Handler:    _SkillService_Interrupt_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{
