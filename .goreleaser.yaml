@@ -33,7 +33,7 @@ archives:
     files:
       - src: .tools/share
         dst: share
-        info: {owner: root, group: root, mode: 0644}
+        info: {owner: root, group: root}
 
 nfpms:
   - formats: [deb]

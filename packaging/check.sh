@@ -42,6 +42,7 @@ sandbox = "required"' >"$home/config.hcl"
 	case $result in *'"sandbox":["namespaces",'*) ;; *) fail "$1: the call was not sandboxed: $result" ;; esac
 	[ -d "$home/project/.git" ] || fail "$1: the command did not run"
 	[ -s "$3/bash-completion/completions/skillhost" ] || fail "$1: no completions"
+	[ -x "$3/doc/skillhost/examples/js-plugin/plugin.js" ] || fail "$1: the example plugin is not executable"
 
 	(cd "$home" && "$bin/skillhost" new probe >/dev/null && cd skillhost-probe &&
 		grep -qF "$3/skillhost/src" go.mod && go build && "$bin/skillhost" check ./skillhost-probe >/dev/null) ||
