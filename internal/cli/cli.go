@@ -83,6 +83,11 @@ func (a *app) rootCommand() *cobra.Command {
 		a.validateCommand(), a.doctorCommand(), a.initCommand(), a.auditCommand(), versionCommand(),
 		newCommand(), a.checkCommand(),
 	)
+	// Left to itself, cobra answers an unknown shell with the help and status 0.
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
 	return root
 }
 
