@@ -124,7 +124,8 @@ func (c *Config) settle() {
 			c.source.problems[len(c.source.problems)-1].File = ""
 		}
 	}
-	if home := homeDir(); !stated && (filepath.Dir(c.Workspace) == c.Workspace || home != "" && access.Within(c.Workspace, access.RealPath(home))) {
+	// A file that was misread may well state one.
+	if home := homeDir(); !stated && !c.source.unsound && (filepath.Dir(c.Workspace) == c.Workspace || home != "" && access.Within(c.Workspace, access.RealPath(home))) {
 		c.source.report(key, "no workspace is set, and the current directory, %s, is or contains your home directory; name a project with --workspace or the workspace key", c.Workspace)
 	}
 	if c.StateDir == "" {

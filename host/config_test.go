@@ -160,6 +160,15 @@ func TestWhereTheConfigIsFound(t *testing.T) {
 			t.Errorf("in %s: got %v", dir, err)
 		}
 	}
+
+	// The file's own mistake is reported, and not the workspace that it hides.
+	broken := filepath.Join(home, "broken.hcl")
+	testenv.WriteFile(t, broken, "workspace = = \"app\"")
+	config, _ := host.LoadConfig(broken)
+	config.PluginDirs = []string{testenv.Bin(t)}
+	if _, err := host.New(t.Context(), config); err == nil || strings.Contains(err.Error(), "no workspace") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestToolsCannotRewriteThePolicy(t *testing.T) {
