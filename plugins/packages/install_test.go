@@ -220,23 +220,29 @@ func (f *fixture) hold(name string) (release func()) {
 
 func TestWaitsForALock(t *testing.T) {
 	t.Parallel()
-	for lock, manager := range map[string]string{
-		"root/var/lib/apt/lists/lock": "apt", "root/var/cache/apt/archives/lock": "apt",
-		"root/var/lib/dpkg/lock-frontend": "apt", "root/var/lib/pacman/db.lck": "pacman",
+	for lock, c := range map[string]struct{ manager, program, sign string }{
+		"root/var/lib/apt/lists/lock":      {"apt", "apt-get", " lock"},
+		"root/var/cache/apt/archives/lock": {"apt", "apt-get", " lock"},
+		"root/var/lib/pacman/db.lck":       {"pacman", "pacman", " lock"},
+		// apt waits for this one by itself, and now and then without a word.
+		"root/var/lib/dpkg/lock-frontend": {"apt", "apt-get", "began install"},
 	} {
 		t.Run(lock, func(t *testing.T) {
-			f := newFixture(t, manager, true, "")
+			f := newFixture(t, c.manager, true, "")
 			release := f.hold(lock)
 			f.install(host.Timeout, testenv.Args{"packages": "sht-lib", "timeoutMs": 1000}, "lock")
 			// The wrapper copies what the manager says, so that the lock is freed only once it has
 			// been met. Both copiers are in pipelines: one that bash did not wait for would be killed.
-			program := map[string]string{"apt": "apt-get", "pacman": "pacman"}[manager]
-			f.run("mv", "bin/"+program, "bin/inner")
-			f.write("bin/"+program, "#!/bin/bash\nset -o pipefail\n{ @/bin/inner \"$@\" 2>&1 >&3 | tee -a @/said >&2; } 3>&1 | tee -a @/said\n")
+			f.run("mv", "bin/"+c.program, "bin/inner")
+			f.write("bin/"+c.program, `#!/bin/bash
+set -o pipefail
+echo "began $1" >>@/said
+{ @/bin/inner "$@" 2>&1 >&3 | tee -a @/said >&2; } 3>&1 | tee -a @/said
+`)
 			wait := f.start(named("sht-lib"))
 			testenv.Eventually(t, "the manager meets the lock", func() bool {
 				said, _ := os.ReadFile(f.path("said"))
-				return strings.Contains(string(said), " lock")
+				return strings.Contains(string(said), c.sign)
 			})
 			release()
 			testenv.Want(t, wait(), "", "sht-lib 1.0-1")
