@@ -22,6 +22,7 @@ const stopGrace = 5 * time.Second
 type stream struct {
 	pb.SkillService_CallClient
 	plugin *process
+	inbox  wire.Inbox
 	closed bool
 	abort  context.CancelFunc
 	unhook func() bool
@@ -57,7 +58,7 @@ func (c *call) open() *Error {
 		s.send(&pb.CallRequest{Message: &pb.CallRequest_Stop{Stop: &pb.Stop{}}})
 	})
 	c.stream = s
-	s.SkillService_CallClient, s.broken = plugin.Call(ctx)
+	s.SkillService_CallClient, s.broken = plugin.Call(ctx, wire.WithInbox())
 	s.send(&pb.CallRequest{Message: &pb.CallRequest_Start{Start: &pb.Start{
 		Id: c.id, Tool: c.name, Arguments: c.arguments, StreamsInput: c.stdin != nil, DashboardUrl: c.host.observers.dashboardURL(),
 	}}})
@@ -75,7 +76,7 @@ func (s *stream) receive() (*pb.CallResponse, error) {
 	if s.broken != nil {
 		return nil, s.broken
 	}
-	response, err := s.Recv()
+	response, err := s.inbox.Receive(s)
 	if errors.Is(err, io.EOF) {
 		err = errors.New("it ended the stream without a result")
 	}
